@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(lanewise VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Warp-synchronous sorts, neighbour lists and molecular dynamics for GPUs and CPUs")
+
+option(LANEWISE_BUILD_APPS "Build the lanewise program" ${PROJECT_IS_TOP_LEVEL})
+option(LANEWISE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LANEWISE_BUILD_BENCH "Build lanewise-bench" ${PROJECT_IS_TOP_LEVEL})
+option(LANEWISE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+include(cmake/Platforms.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(src)
+if(LANEWISE_BUILD_APPS)
+  add_subdirectory(apps)
+endif()
+if(LANEWISE_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+if(LANEWISE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,27 @@
+# Headers are spelled <lanewise/Folder/name.hpp> in the tree, as they are once installed.
+set(include_root ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${include_root})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/lanewise SYMBOLIC)
+
+add_library(lanewise_headers INTERFACE)
+add_library(lanewise::headers ALIAS lanewise_headers)
+target_include_directories(lanewise_headers INTERFACE ${include_root})
+target_compile_features(lanewise_headers INTERFACE cxx_std_20)
+if(LANEWISE_CUDA)
+  target_compile_features(lanewise_headers INTERFACE cuda_std_20)
+  target_compile_options(lanewise_headers INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+endif()
+if(LANEWISE_HIP)
+  target_compile_features(lanewise_headers INTERFACE hip_std_20)
+endif()
+
+add_subdirectory(Accelerator)
+add_subdirectory(Sorting)
+add_subdirectory(Neighbors)
+add_subdirectory(Forces)
+add_subdirectory(Dynamics)
+add_subdirectory(Formats)
+
+add_library(lanewise_all INTERFACE)
+add_library(lanewise::lanewise ALIAS lanewise_all)
+target_link_libraries(lanewise_all INTERFACE lanewise::dynamics lanewise::formats)
