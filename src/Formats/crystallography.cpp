@@ -1,0 +1,47 @@
+#include <algorithm>
+#include <cctype>
+#include <string>
+
+#include <gemmi/elem.hpp>
+#include <gemmi/unitcell.hpp>
+
+#include <lanewise/Accelerator/error.hpp>
+#include <lanewise/Formats/crystallography.hpp>
+
+namespace lanewise::formats {
+namespace {
+
+gemmi::Element find_element(std::string_view symbol) {
+  // gemmi looks at two characters only, and would take CA1 for calcium and O- for oxygen.
+  const bool is_symbol =
+      symbol.size() <= 2 && std::ranges::all_of(symbol, [](unsigned char c) { return std::isalpha(c); });
+  return is_symbol ? gemmi::Element{std::string{symbol}} : gemmi::Element{gemmi::El::X};
+}
+
+}  // namespace
+
+int atomic_number(std::string_view symbol) { return find_element(symbol).atomic_number(); }
+
+std::string_view element_symbol(int number) { return gemmi::Element{number}.name(); }
+
+double standard_mass(std::string_view symbol) {
+  const gemmi::Element element = find_element(symbol);
+  return element == gemmi::El::X ? 1 : element.weight();
+}
+
+std::array<Vec3d, 3> vectors_from_parameters(Vec3d lengths, Vec3d angles) {
+  if (std::min({lengths.x, lengths.y, lengths.z}) < 0) throw InvalidInput{"a cell length is negative"};
+  const double sum = angles.x + angles.y + angles.z;
+  if (sum >= 360 || 2 * std::max({angles.x, angles.y, angles.z}) >= sum) {
+    throw InvalidInput{"singular cell: no cell has these three angles"};
+  }
+  const gemmi::UnitCell cell{lengths.x, lengths.y, lengths.z, angles.x, angles.y, angles.z};
+  std::array<Vec3d, 3> vectors{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const gemmi::Vec3 column = cell.orth.mat.column_copy(axis);
+    vectors[axis] = {column.x, column.y + 0.0, column.z};  // Adding zero turns a right angle's -0 into 0.
+  }
+  return vectors;
+}
+
+}  // namespace lanewise::formats
