@@ -23,7 +23,7 @@ void append_vector(fmt::memory_buffer& text, std::string_view before, Vec3d vect
 
 /// Appends one field of printable ASCII, whatever the label holds.
 void append_label(fmt::memory_buffer& text, std::string_view label) {
-  for (const char c : label.empty() ? element_symbol(0) : label) text.push_back(c > ' ' && c <= '~' ? c : '_');
+  for (const char c : label.empty() ? element_symbol(0) : label) text.push_back(is_graphic(c) ? c : '_');
 }
 
 /// Letter case counts here, since CA and HO are atom names more often than elements.

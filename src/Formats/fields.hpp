@@ -30,6 +30,9 @@ std::string excerpt(std::string_view text);
 /// Whether `c` is a space, a tab or part of a line end.
 constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
+/// Whether `c` is printable ASCII other than the space.
+constexpr bool is_graphic(char c) { return c > ' ' && c <= '~'; }
+
 /// `text` without trailing blanks.
 std::string_view trim_end(std::string_view text);
 

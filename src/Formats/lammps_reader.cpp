@@ -10,6 +10,7 @@
 namespace lanewise::formats {
 namespace {
 
+constexpr std::int64_t no_limit = std::numeric_limits<std::int64_t>::max();
 constexpr std::size_t image_flags = 3;
 constexpr std::size_t max_label_bytes = 256;  // Each atom gets a copy.
 
@@ -55,9 +56,7 @@ AtomStyle deduce_style(const Fields& fields, bool has_bonds) {
 
 bool is_number(std::string_view field) { return field.find_first_of("0123456789+-.") == 0; }
 
-std::int64_t parse_id(std::string_view field) {
-  return parse_count(field, "atom id", std::numeric_limits<std::int64_t>::max());
-}
+std::int64_t parse_id(std::string_view field) { return parse_count(field, "atom id", no_limit); }
 
 /// Reads the header and the sections of one file.
 class DataFile {
@@ -113,26 +112,40 @@ class DataFile {
 
   void read_header_line() {
     const std::string key = keyword();
-    if (key == "atoms") atom_count_ = parse_atom_count(fields_[0]);
-    if (key == "atom types") type_count_ = parse_count(fields_[0], "number of atom types", max_atoms);
-    if (key == "bonds" || key == "bond types") has_bonds_ |= fields_[0] != "0";
+    if (read_box_line(key)) return;
+    // All the rest are counts. Passing over anything else could drop a mistyped line of the box.
+    if (key.empty() || std::ranges::count_if(fields_, is_number) > 1) {
+      refuse("unknown header line {}", excerpt({fields_.front().begin(), fields_.back().end()}));
+    }
+    const std::int64_t count =
+        key == "atoms" ? parse_atom_count(fields_[0]) : parse_count(fields_[0], "header count", no_limit);
+    if (key == "atoms") atom_count_ = count;
+    if (key == "atom types") type_count_ = count;
+    if (key == "bonds" || key == "bond types") has_bonds_ |= count > 0;
+  }
+
+  bool read_box_line(const std::string& key) {
     if (key == "xy xz yz") {
       const Vec3d tilt = parse_vector(fields_, 0, "tilt factor");
       vectors_[1].x = tilt.x;
       vectors_[2].x = tilt.y;
       vectors_[2].y = tilt.z;
+      return true;
     }
     for (int axis = 0; axis < 3; ++axis) {
       if (key == fmt::format("{0}lo {0}hi", "xyz"[axis])) {
         vectors_[axis][axis] = parse_real(fields_[1], "box bound") - parse_real(fields_[0], "box bound");
         if (vectors_[axis][axis] <= 0) refuse("singular cell: the upper bound is not above the lower");
-        has_vector_[axis] = true;
       } else if (key == fmt::format("{}vec", "abc"[axis])) {
         require_fields(4);
         vectors_[axis] = parse_vector(fields_, 0, "box entry");
-        has_vector_[axis] = true;
+      } else {
+        continue;
       }
+      has_vector_[axis] = true;
+      return true;
     }
+    return key == "abc origin";
   }
 
   void read_section() {
@@ -210,7 +223,7 @@ class DataFile {
   std::string_view comment_;
 
   std::optional<std::int64_t> atom_count_;
-  std::int64_t type_count_ = max_atoms;
+  std::int64_t type_count_ = no_limit;
   bool has_bonds_ = false;
   std::array<Vec3d, 3> vectors_{};
   std::array<bool, 3> has_vector_{};

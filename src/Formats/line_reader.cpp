@@ -42,6 +42,7 @@ std::optional<std::string_view> LineReader::next() {
 
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   line = trim_end(line);
+  if (line.find('\r') != std::string_view::npos) refuse("a carriage return alone: lines must end in LF or CRLF");
   blank_run_bytes_ = line.empty() ? blank_run_bytes_ + last_line_bytes_ : 0;
   if (blank_run_bytes_ > max_line_bytes) refuse("blank lines run past the limit of {} MiB", max_line_bytes >> 20);
   return line;

@@ -1,5 +1,7 @@
 // gemmi's own PDB parser regroups atoms whose residue numbers have wrapped, reads a bad coordinate as zero and keeps
 // one cell for all models. So the few records needed are read here, and gemmi supplies the elements and the cell.
+#include <algorithm>
+
 #include <lanewise/Formats/crystallography.hpp>
 #include <lanewise/Formats/frame_readers.hpp>
 
@@ -24,6 +26,9 @@ void add_atom(std::string_view line, Structure& frame) {
 std::string record_name(std::string_view line) {
   constexpr std::size_t width = 6;
   const std::string_view field = line.substr(0, width);
+  if (!std::ranges::all_of(field, [](char c) { return is_graphic(c) || is_blank(c); })) {
+    refuse("the record name in {} has a character that is not printable ASCII", excerpt(line));
+  }
   return lower_case(field.substr(0, field.find_first_of(" \t0123456789*")));
 }
 
