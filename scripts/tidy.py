@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy once on each .cpp file named. Headers are checked through the sources that include them."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
+
+
+def translation_units(database: Path) -> dict[Path, Path]:
+    """Maps each source to the file to lint: its emulator wrapper, which instantiates its kernels, or else itself."""
+    units: dict[Path, Path] = {}
+    for command in json.loads(database.read_text()):
+        file = Path(command["file"])
+        if file.name.endswith(".emulator.cpp"):
+            included = file.read_text().split('"')[1]
+            units[(file.parent / included).resolve()] = file
+        else:
+            units.setdefault(file.resolve(), file)
+    return units
+
+
+def passes(unit: Path, build_dir: Path) -> bool:
+    command = ["clang-tidy-19", "--quiet", f"--config-file={CONFIG}", "-p", str(build_dir), str(unit)]
+    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+    if result.returncode != 0:
+        print(result.stdout, flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build_dir", type=Path)
+    parser.add_argument("files", type=Path, nargs="+")
+    arguments = parser.parse_args()
+
+    database = arguments.build_dir / "compile_commands.json"
+    if not database.exists():
+        parser.error(f"{database} does not exist: configure first, with `cmake --preset default`")
+    units = translation_units(database)
+    chosen = []
+    for source in arguments.files:
+        if source.suffix != ".cpp":
+            continue
+        if unit := units.get(source.resolve()):
+            chosen.append(unit)
+        else:
+            print(f"{source}: not linted, as this build does not compile it for the host", flush=True)
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        failures = list(pool.map(lambda unit: passes(unit, arguments.build_dir), chosen)).count(False)
+    print(f"clang-tidy found faults in {failures} of {len(chosen)} sources")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
