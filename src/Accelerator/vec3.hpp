@@ -2,6 +2,8 @@
 /// A three-component vector for host and device code.
 #pragma once
 
+#include <cmath>
+
 #include <lanewise/Accelerator/annotations.hpp>
 
 namespace lanewise {
@@ -22,10 +24,14 @@ struct Vec3 {
 
   friend LANEWISE_HOST_DEVICE constexpr Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
   friend LANEWISE_HOST_DEVICE constexpr Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-  friend LANEWISE_HOST_DEVICE constexpr Vec3 operator*(T scale, Vec3 a) { return {scale * a.x, scale * a.y, scale * a.z}; }
+  friend LANEWISE_HOST_DEVICE constexpr Vec3 operator*(T scale, Vec3 a) {
+    return {scale * a.x, scale * a.y, scale * a.z};
+  }
   LANEWISE_HOST_DEVICE constexpr Vec3& operator+=(Vec3 other) { return *this = *this + other; }
   LANEWISE_HOST_DEVICE constexpr Vec3& operator-=(Vec3 other) { return *this = *this - other; }
-  friend LANEWISE_HOST_DEVICE constexpr bool operator==(Vec3 a, Vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+  friend LANEWISE_HOST_DEVICE constexpr bool operator==(Vec3 a, Vec3 b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+  }
 };
 
 using Vec3d = Vec3<double>;  ///< A position, velocity or force.
@@ -36,6 +42,12 @@ using Vec3i = Vec3<int>;     ///< A count of cell vectors along each axis.
 template <class T>
 LANEWISE_HOST_DEVICE constexpr T dot(Vec3<T> a, Vec3<T> b) {
   return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+/// The Euclidean norm.
+template <class T>
+LANEWISE_HOST_DEVICE T length(Vec3<T> a) {
+  return std::sqrt(dot(a, a));
 }
 
 /// The vector product.
@@ -50,7 +62,9 @@ struct Mat3 {
   Vec3<T> x, y, z;
 
   /// The matrix times a column: each row's product with `v`.
-  [[nodiscard]] LANEWISE_HOST_DEVICE constexpr Vec3<T> project(Vec3<T> v) const { return {dot(x, v), dot(y, v), dot(z, v)}; }
+  [[nodiscard]] LANEWISE_HOST_DEVICE constexpr Vec3<T> project(Vec3<T> v) const {
+    return {dot(x, v), dot(y, v), dot(z, v)};
+  }
 
   /// A row times the matrix: the rows summed with these `weights`.
   [[nodiscard]] LANEWISE_HOST_DEVICE constexpr Vec3<T> combine(Vec3<T> weights) const {

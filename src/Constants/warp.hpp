@@ -37,11 +37,11 @@ struct WarpGeometry {
   static constexpr int three_quarter_size = half_size + quarter_size;  ///< no power of two, so it has no shift
 };
 
-using NvidiaWarp = WarpGeometry<32>;       ///< Every NVIDIA GPU.
-using AmdCdnaWarp = WarpGeometry<64>;      ///< AMD Instinct (CDNA) and GCN.
-using AmdRdnaWarp = WarpGeometry<32>;      ///< AMD Radeon (RDNA).
-using IntelWarp = WarpGeometry<16>;        ///< Intel's default sub-group.
-using IntelNarrowWarp = WarpGeometry<8>;   ///< Intel, on request.
-using IntelWideWarp = WarpGeometry<32>;    ///< Intel, on request.
+using NvidiaWarp = WarpGeometry<32>;      ///< Every NVIDIA GPU.
+using AmdCdnaWarp = WarpGeometry<64>;     ///< AMD Instinct (CDNA) and GCN.
+using AmdRdnaWarp = WarpGeometry<32>;     ///< AMD Radeon (RDNA).
+using IntelWarp = WarpGeometry<16>;       ///< Intel's default sub-group.
+using IntelNarrowWarp = WarpGeometry<8>;  ///< Intel, on request.
+using IntelWideWarp = WarpGeometry<32>;   ///< Intel, on request.
 
 }  // namespace lanewise::constants

@@ -1,0 +1,49 @@
+/// @file
+/// One spelling for the CUDA and HIP runtimes. Only a GPU compiler includes it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <lanewise/Accelerator/device.hpp>
+#include <lanewise/Accelerator/error.hpp>
+
+#if defined(__HIP__)
+#include <hip/hip_runtime.h>
+#define LANEWISE_GPU(name) hip##name
+#else
+#include <cuda_runtime.h>
+#define LANEWISE_GPU(name) cuda##name
+#endif
+
+// A namespace for each runtime, since one program may link both.
+namespace lanewise::detail::inline LANEWISE_GPU(_runtime) {
+
+using NativeStream = LANEWISE_GPU(Stream_t);
+
+/// Throws if a runtime call failed; `doing` says what the call was for.
+inline void check(LANEWISE_GPU(Error_t) status, std::string_view doing) {
+  if (status == LANEWISE_GPU(Success)) return;
+  static_cast<void>(LANEWISE_GPU(GetLastError)());  // or the next call would report it again
+  throw Error{std::string{doing} + ": " + LANEWISE_GPU(GetErrorString)(status)};
+}
+
+/// Makes a device current, and restores the caller's choice afterwards.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int index) : index_{index} {
+    check(LANEWISE_GPU(GetDevice)(&previous_), "asking for the current GPU");
+    if (previous_ != index_) check(LANEWISE_GPU(SetDevice)(index_), "selecting a GPU");
+  }
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope() {
+    if (previous_ != index_) static_cast<void>(LANEWISE_GPU(SetDevice)(previous_));
+  }
+
+ private:
+  int index_;
+  int previous_ = 0;
+};
+
+}  // namespace lanewise::detail::inline LANEWISE_GPU(_runtime)

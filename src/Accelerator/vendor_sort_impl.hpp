@@ -1,0 +1,80 @@
+/// @file
+/// The body of VendorSort. Each key width has a source file of its own, so that they compile side by side.
+#pragma once
+
+#include <type_traits>
+
+#include <lanewise/Accelerator/gpu_runtime.hpp>
+#include <lanewise/Accelerator/vendor_sort.hpp>
+
+#if defined(__HIP__)
+#include <rocprim/device/device_radix_sort.hpp>
+#else
+#include <cub/device/device_radix_sort.cuh>
+#endif
+
+namespace lanewise::detail {
+namespace {
+
+#if defined(__HIP__)
+constexpr Platform vendor_platform = Platform::hip;
+template <class T>
+using DoubleBuffer = rocprim::double_buffer<T>;
+#define LANEWISE_VENDOR_SORT(cub_name, rocprim_name) rocprim::rocprim_name
+#define LANEWISE_CURRENT current
+#else
+constexpr Platform vendor_platform = Platform::cuda;
+template <class T>
+using DoubleBuffer = cub::DoubleBuffer<T>;
+#define LANEWISE_VENDOR_SORT(cub_name, rocprim_name) cub::DeviceRadixSort::cub_name
+#define LANEWISE_CURRENT Current
+#endif
+
+/// Both libraries take their arguments in the same order, as separate arrays or as double buffers.
+template <bool HasValues, class... Arrays>
+void call_vendor(const VendorSortCall& call, void* scratch, std::size_t& bytes, Arrays&... arrays) {
+  const auto count = static_cast<std::size_t>(call.count);
+  const auto stream = static_cast<NativeStream>(call.stream);
+#define LANEWISE_ARGUMENTS scratch, bytes, arrays..., count, call.begin_bit, call.end_bit, stream
+  if constexpr (HasValues) {
+    check(call.descending ? LANEWISE_VENDOR_SORT(SortPairsDescending, radix_sort_pairs_desc)(LANEWISE_ARGUMENTS)
+                          : LANEWISE_VENDOR_SORT(SortPairs, radix_sort_pairs)(LANEWISE_ARGUMENTS),
+          "sorting pairs");
+  } else {
+    check(call.descending ? LANEWISE_VENDOR_SORT(SortKeysDescending, radix_sort_keys_desc)(LANEWISE_ARGUMENTS)
+                          : LANEWISE_VENDOR_SORT(SortKeys, radix_sort_keys)(LANEWISE_ARGUMENTS),
+          "sorting keys");
+  }
+#undef LANEWISE_ARGUMENTS
+}
+
+template <class Key, class Value>
+bool sort_typed(const VendorSortCall& call, void* scratch, std::size_t& bytes) {
+  auto* keys_in = static_cast<Key*>(const_cast<void*>(call.keys_in));
+  auto* keys_out = static_cast<Key*>(call.keys_out);
+  DoubleBuffer<Key> keys{keys_in, keys_out};
+  if constexpr (std::is_void_v<Value>) {
+    call.overwrite_input ? call_vendor<false>(call, scratch, bytes, keys)
+                         : call_vendor<false>(call, scratch, bytes, keys_in, keys_out);
+  } else {
+    auto* values_in = static_cast<Value*>(const_cast<void*>(call.values_in));
+    auto* values_out = static_cast<Value*>(call.values_out);
+    DoubleBuffer<Value> values{values_in, values_out};
+    call.overwrite_input ? call_vendor<true>(call, scratch, bytes, keys, values)
+                         : call_vendor<true>(call, scratch, bytes, keys_in, keys_out, values_in, values_out);
+  }
+  return call.overwrite_input && keys.LANEWISE_CURRENT() == keys_in;
+}
+
+}  // namespace
+
+template <Platform P, class Key>
+bool VendorSort<P, Key>::run(const Device& device, const VendorSortCall& call, void* scratch,
+                             std::size_t& scratch_bytes) {
+  const DeviceScope scope{device.index};
+  if (call.value_bytes == 0) return sort_typed<Key, void>(call, scratch, scratch_bytes);
+  if (call.value_bytes == 4) return sort_typed<Key, std::uint32_t>(call, scratch, scratch_bytes);
+  return sort_typed<Key, std::uint64_t>(call, scratch, scratch_bytes);
+}
+
+}  // namespace lanewise::detail
