@@ -1,0 +1,109 @@
+/// @file
+/// Running the networks of network.hpp on a team's registers.
+#pragma once
+
+#include <utility>
+
+#include <lanewise/Accelerator/pipes.hpp>
+#include <lanewise/Sorting/network.hpp>
+
+namespace lanewise::detail {
+
+/// The order of bare unsigned codes.
+struct CodeLess {
+  template <class Code>
+  LANEWISE_DEVICE bool operator()(Code a, Code b) const {
+    return a < b;
+  }
+};
+
+/// An item that travels with its key.
+template <class Key, class Payload>
+struct Keyed {
+  Key key;
+  Payload payload;
+};
+
+/// Compares Keyed items, whose ties differ: both lanes of a merge stage must keep their own.
+template <class Less>
+struct ByKey {
+  Less less;
+
+  template <class Item>
+  LANEWISE_DEVICE bool operator()(const Item& a, const Item& b) const {
+    return less(a.key, b.key);
+  }
+
+  template <class Item>
+  LANEWISE_DEVICE bool takes(const Item& own, const Item& other, bool lower) const {
+    if constexpr (std::is_same_v<Less, CodeLess>) {
+      return (other.key < own.key) == lower && other.key != own.key;
+    } else {
+      return less(select(lower, other.key, own.key), select(lower, own.key, other.key));
+    }
+  }
+};
+
+/// Whether items that tie are identical, so that it does not matter which one a lane keeps.
+template <class Less>
+inline constexpr bool ties_are_identical = std::is_same_v<Less, CodeLess> || requires { Less::breaks_ties; };
+
+/// One comparator. `turn` spreads the work over the pipes.
+template <class Item, class Less>
+LANEWISE_DEVICE void order_pair(Item& low, Item& high, Less less, int turn) {
+  if constexpr (std::is_same_v<Less, CodeLess> && sizeof(Item) == 4) {
+    const Item least = smaller(low, high);
+    high = turn % 3 == 0 ? larger(low, high) : other_of(low, high, least);
+    low = least;
+  } else {
+    const bool swap = less(high, low);
+    const Item least = select(swap, high, low);
+    assign_if(swap, high, low);
+    low = least;
+  }
+}
+
+template <NetworkKind Kind, int Items, std::size_t Index>
+inline constexpr int low_wire = network<Kind, Items>[Index].low;
+template <NetworkKind Kind, int Items, std::size_t Index>
+inline constexpr int high_wire = network<Kind, Items>[Index].high;
+template <NetworkKind Kind, int Items>
+inline constexpr std::size_t network_size = network<Kind, Items>.size();
+
+template <NetworkKind Kind, class Item, int Items, class Less, std::size_t... Index>
+LANEWISE_DEVICE void run_unrolled(Item (&items)[Items], [[maybe_unused]] Less less, std::index_sequence<Index...>) {
+  // A braced list, because compilers limit the length of a fold.
+  [[maybe_unused]] const int in_order[] = {
+      0, (order_pair(items[low_wire<Kind, Items, Index>], items[high_wire<Kind, Items, Index>], less, Index), 0)...};
+}
+
+/// Runs a network on one thread's items.
+template <NetworkKind Kind, class Item, int Items, class Less>
+LANEWISE_DEVICE void run_network([[maybe_unused]] Item (&items)[Items], [[maybe_unused]] Less less) {
+#if LANEWISE_DEVICE_PASS
+  run_unrolled<Kind>(items, less, std::make_index_sequence<network_size<Kind, Items>>{});
+#else
+  for (const Comparator wires : network<Kind, Items>) order_pair(items[wires.low], items[wires.high], less, 0);
+#endif
+}
+
+/// Sorts a team's items into the blocked arrangement. With `keep`, only that many threads get the right items.
+template <class Team, class Item, int Items, class Less>
+LANEWISE_DEVICE void network_sort(const Team& team, Item (&items)[Items], Less less, int keep = 1 << 30) {
+  const auto keep_side = [less](Item& own, const Item& other, bool lower, bool present) {
+    if constexpr (ties_are_identical<Less>) {
+      assign_if(present && less(other, own) == lower, own, other);
+    } else {
+      assign_if(present && less.takes(own, other, lower), own, other);
+    }
+  };
+  if (team.busy()) run_network<NetworkKind::sort>(items, less);
+  for_each_merge_stage(
+      team.span(), keep, [&](int mask) { team.template meet<true>(items, mask, keep_side); },
+      [&](int mask) { team.template meet<false>(items, mask, keep_side); },
+      [&] {
+        if (team.busy()) run_network<NetworkKind::clean>(items, less);
+      });
+}
+
+}  // namespace lanewise::detail

@@ -1,0 +1,119 @@
+/// @file
+/// A stable sort of wide keys, or of keys with a payload, at the price of a network on bare 32-bit words.
+///
+/// The network sorts proxies: the leading bits of a key's distance from the least key, above the key's position.
+/// Keys then follow their proxies through shared memory. Where the leading bits tied, a few rounds of adjacent swaps
+/// put the keys right; if those are not enough, the network runs once for each digit, from the lowest.
+#pragma once
+
+#include <lanewise/Sorting/exchange.hpp>
+#include <lanewise/Sorting/network_sort.hpp>
+
+namespace lanewise::detail {
+
+/// Each round carries a key two places, and costs about a fifteenth of a large tile's network.
+inline constexpr int max_repair_rounds = 8;
+
+template <class Code>
+struct CodeRange {
+  Code least;
+  Code greatest;
+};
+
+template <class Code>
+struct RankedCode {
+  Code code;
+  std::uint32_t rank;
+};
+
+/// Finishes a nearly sorted tile by stable swaps of neighbours, and tells whether that succeeded.
+template <class Team, class Code, int Items, class Digest>
+LANEWISE_DEVICE bool repair_ties(const Team& team, Code (&codes)[Items], std::uint32_t (&ranks)[Items], int count,
+                                 Digest digest) {
+  constexpr int last = Items - 1;
+  const int first = team.rank() * Items;
+  LANEWISE_NO_UNROLL
+  for (int round = 0;; ++round) {
+    const auto next_door = team.adjacent(RankedCode<Code>{codes[0], ranks[0]}, RankedCode<Code>{codes[last], ranks[last]});
+    const bool swap_first = first > 0 && first < count && digest(codes[0]) < digest(next_door.before.code);
+    const bool swap_last = first + Items < count && digest(next_door.after.code) < digest(codes[last]);
+    bool disorder = swap_last;
+    if (team.busy()) {
+      LANEWISE_UNROLL
+      for (int i = 0; i < last; ++i) disorder |= digest(codes[i + 1]) < digest(codes[i]);
+    }
+    if (!team.any(disorder)) return true;
+    if (round == max_repair_rounds) return false;
+    if (!team.busy()) continue;
+    assign_if(swap_first, codes[0], next_door.before.code);
+    assign_if(swap_first, ranks[0], next_door.before.rank);
+    assign_if(swap_last, codes[last], next_door.after.code);
+    assign_if(swap_last, ranks[last], next_door.after.rank);
+    LANEWISE_UNROLL
+    for (int start = 1; start >= 0; --start) {
+      LANEWISE_UNROLL
+      for (int i = start; i < last; i += 2) {
+        RankedCode<Code> low{codes[i], ranks[i]};
+        RankedCode<Code> high{codes[i + 1], ranks[i + 1]};
+        order_pair(low, high, [&](const auto& a, const auto& b) { return digest(a.code) < digest(b.code); }, 0);
+        codes[i] = low.code;
+        ranks[i] = low.rank;
+        codes[i + 1] = high.code;
+        ranks[i + 1] = high.rank;
+      }
+    }
+  }
+}
+
+/// Sorts a blocked tile stably by `digest(code)`, and sets `ranks` to the position that each code came from.
+/// Positions from `count` on must hold codes with the greatest digest; they stay where they are.
+template <class Team, class Code, int Items, class Digest>
+LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::uint32_t (&ranks)[Items], int count,
+                                 Digest digest) {
+  static_assert(Items >= 2, "the repair swaps a thread's first and last items independently");
+  const int first = team.rank() * Items;
+  CodeRange<Code> range{~Code{0}, 0};
+  if (team.busy()) {
+    LANEWISE_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      range.least = smaller(range.least, digest(codes[i]));
+      if (first + i < count) range.greatest = larger(range.greatest, digest(codes[i]));
+    }
+  }
+  range = team.reduce(range, [](const CodeRange<Code>& a, const CodeRange<Code>& b) {
+    return CodeRange<Code>{smaller(a.least, b.least), larger(a.greatest, b.greatest)};
+  });
+  const int range_bits = count > 0 ? significant_bits(static_cast<Code>(range.greatest - range.least)) : 0;
+  const int position_bits = significant_bits(static_cast<unsigned>(team.span() * Items - 1));
+  const std::uint32_t position_mask = (1U << position_bits) - 1;
+  const int digit_bits = 32 - position_bits;
+
+  int shift = larger(range_bits - digit_bits, 0);
+  LANEWISE_NO_UNROLL
+  for (bool leading = true;; leading = false) {
+    std::uint32_t proxies[Items] = {};
+    if (team.busy()) {
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i) {
+        const auto digit = static_cast<std::uint32_t>((digest(codes[i]) - range.least) >> shift);
+        proxies[i] = (first + i < count ? digit : ~0U) * (position_mask + 1) + (first + i);
+      }
+    }
+    network_sort(team, proxies, CodeLess{});
+    LANEWISE_UNROLL
+    for (int i = 0; i < Items; ++i) proxies[i] &= position_mask;
+    exchange(team, codes, Blocked{}, proxies);
+    if (leading) {
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i) ranks[i] = proxies[i];
+      if (!team.any(shift > 0) || repair_ties(team, codes, ranks, count, digest)) return;
+      shift = 0;
+    } else {
+      exchange(team, ranks, Blocked{}, proxies);
+      shift += digit_bits;
+      if (!team.any(shift < range_bits)) return;
+    }
+  }
+}
+
+}  // namespace lanewise::detail

@@ -1,0 +1,217 @@
+/// @file
+/// Teams: the threads that hold one tile between them. Exchanges and sorts are written once over this interface.
+///
+/// - `rank()`: this thread's number in the team. It holds the positions from `rank() * Items` on.
+/// - `span()`: at least the team's size, and the same for all threads that run in step.
+/// - `busy()`: false in a warp that holds nothing and only keeps the barriers company.
+/// - `meet<Flip>(items, mask, keep)`: a stage of for_each_merge_stage(); calls `keep(own, other, lower, present)`.
+/// - `any`, `reduce`, `adjacent`, `sync`: collectives over the team.
+/// - `slot(position)`, `store_blocked`, `load_blocked`: its part of a TileStorage.
+#pragma once
+
+#include <lanewise/Accelerator/block.hpp>
+#include <lanewise/Sorting/tile_storage.hpp>
+
+namespace lanewise::detail {
+
+/// The last item of the thread before, and the first of the thread after.
+template <class T>
+struct Adjacent {
+  T before;
+  T after;
+};
+
+/// A merge stage inside a warp; `fetch(item)` shuffles from the partner.
+template <bool Flip, class Item, int Items, class Fetch, class Keep>
+LANEWISE_DEVICE void meet_in_warp(Item (&items)[Items], Fetch fetch, Keep keep, bool lower, bool present) {
+  LANEWISE_UNROLL
+  for (int i = 0; i < (Flip ? (Items + 1) / 2 : Items); ++i) {
+    const int opposite = Flip ? Items - 1 - i : i;
+    const Item other = fetch(items[opposite]);
+    if (opposite != i) keep(items[opposite], fetch(items[i]), lower, present);
+    keep(items[i], other, lower, present);
+  }
+}
+
+/// A logical warp. Without storage it can sort by network, but not gather.
+template <class Context, int Width, int Items>
+class WarpTeam {
+ public:
+  LANEWISE_DEVICE explicit WarpTeam(const Context& context, std::uint32_t* storage = nullptr)
+      : context_{context}, storage_{storage} {}
+
+  LANEWISE_DEVICE int rank() const { return lane<Width>(context_); }
+  LANEWISE_DEVICE static constexpr int span() { return Width; }
+  LANEWISE_DEVICE static constexpr bool busy() { return true; }
+  LANEWISE_DEVICE void sync() const { sync_warp<Width>(context_); }
+  LANEWISE_DEVICE bool any(bool vote) const { return lanewise::any<Width>(context_, vote); }
+
+  template <class T, class Operation>
+  LANEWISE_DEVICE T reduce(T value, Operation operation) const {
+    return lanewise::reduce<Width>(context_, value, operation);
+  }
+
+  template <class T>
+  LANEWISE_DEVICE Adjacent<T> adjacent(const T& first, const T& last) const {
+    return {shuffle<Width>(context_, last, rank() - 1), shuffle<Width>(context_, first, rank() + 1)};
+  }
+
+  template <bool Flip, class Item, class Keep>
+  LANEWISE_DEVICE void meet(Item (&items)[Items], int mask, Keep keep) const {
+    const auto fetch = [&](const Item& item) { return shuffle_xor<Width>(context_, item, mask); };
+    meet_in_warp<Flip>(items, fetch, keep, rank() < (rank() ^ mask), true);
+  }
+
+  LANEWISE_DEVICE std::uint32_t& slot(unsigned position) const {
+    return words().of_warp(context_.thread()).within_warp(position);
+  }
+  LANEWISE_DEVICE void store_blocked(const std::uint32_t (&items)[Items]) const {
+    words().store_blocked(context_.thread(), items);
+  }
+  LANEWISE_DEVICE void load_blocked(std::uint32_t (&items)[Items]) const {
+    words().load_blocked(context_.thread(), items);
+  }
+
+ protected:
+  LANEWISE_DEVICE const Context& context() const { return context_; }
+
+ private:
+  LANEWISE_DEVICE TileWords<Items, Width> words() const { return TileWords<Items, Width>{storage_}; }
+
+  Context context_;
+  std::uint32_t* storage_;
+};
+
+/// One of several runs of lanes, each of any length, that share a warp and work in step.
+template <class Context, int Items>
+class PackedTeam : public WarpTeam<Context, Context::lanes, Items> {
+  using Warp = WarpTeam<Context, Context::lanes, Items>;
+
+ public:
+  /// `span` is at least the size of every team in the warp.
+  LANEWISE_DEVICE PackedTeam(const Context& context, std::uint32_t* storage, int first_lane, int size, int span)
+      : Warp{context, storage}, first_lane_{first_lane}, size_{size}, span_{span} {}
+
+  LANEWISE_DEVICE int rank() const { return Warp::rank() - first_lane_; }
+  LANEWISE_DEVICE int span() const { return span_; }
+  LANEWISE_DEVICE std::uint32_t& slot(unsigned position) const { return Warp::slot(first_lane_ * Items + position); }
+
+  template <class T, class Operation>
+  LANEWISE_DEVICE T reduce(T value, Operation operation) const {
+    if (span_ == 1) return value;
+    for (int distance = 1; distance < span_; distance *= 2) {
+      const T later = shuffle(this->context(), value, Warp::rank() + distance);
+      if (rank() + distance < size_) value = operation(value, later);
+    }
+    return shuffle(this->context(), value, first_lane_);
+  }
+
+  template <bool Flip, class Item, class Keep>
+  LANEWISE_DEVICE void meet(Item (&items)[Items], int mask, Keep keep) const {
+    const int partner = rank() ^ mask;
+    const bool present = partner < size_;
+    // In a half stage, a lane without a partner harmlessly meets itself.
+    const int source = first_lane_ + (present ? partner : rank());
+    const auto fetch = [&](const Item& item) { return shuffle(this->context(), item, source); };
+    meet_in_warp<Flip>(items, fetch, keep, rank() < partner, present || !Flip);
+  }
+
+ private:
+  int first_lane_;
+  int size_;
+  int span_;
+};
+
+/// A block, of which the first `span` threads, a whole number of warps, hold items.
+template <class Context, int Items>
+class BlockTeam {
+  static constexpr int lanes = Context::lanes;
+
+ public:
+  LANEWISE_DEVICE BlockTeam(const Context& context, std::uint32_t* storage, int threads, int span)
+      : context_{context},
+        words_{storage},
+        spare_{storage + round_up(threads, shared_banks) * Items},
+        span_{span},
+        busy_{span == threads || context.thread() < span} {}
+
+  LANEWISE_DEVICE int rank() const { return context_.thread(); }
+  LANEWISE_DEVICE int span() const { return span_; }
+  LANEWISE_DEVICE bool busy() const { return busy_; }
+  LANEWISE_DEVICE void sync() const { context_.barrier(); }
+  LANEWISE_DEVICE bool any(bool vote) const { return context_.barrier_any(vote); }
+
+  template <class T, class Operation>
+  LANEWISE_DEVICE T reduce(T value, Operation operation) const {
+    return block_reduce(context_, spare<T>(), value, operation);
+  }
+
+  template <class T>
+  LANEWISE_DEVICE Adjacent<T> adjacent(const T& first, const T& last) const {
+    Adjacent<T> found = WarpTeam<Context, lanes, Items>{context_}.adjacent(first, last);
+    Adjacent<T>* const edges = spare<Adjacent<T>>() + warp_index(context_);
+    const bool opens = lane(context_) == 0 && rank() > 0;
+    const bool closes = lane(context_) == lanes - 1 && rank() + 1 < context_.threads();
+    if (opens) edges[-1].after = first;
+    if (closes) edges[1].before = last;
+    sync();
+    if (opens) found.before = edges->before;
+    if (closes) found.after = edges->after;
+    sync();
+    return found;
+  }
+
+  template <bool Flip, class Item, class Keep>
+  LANEWISE_DEVICE void meet(Item (&items)[Items], int mask, Keep keep) const {
+    if (mask < lanes) {
+      if (busy()) WarpTeam<Context, lanes, Items>{context_}.template meet<Flip>(items, mask, keep);
+      return;
+    }
+    const int partner = rank() ^ mask;
+    const bool present = busy() && partner < span_;
+    Item others[Items];
+    LANEWISE_UNROLL
+    for (int i = 0; i < Items; ++i) others[i] = items[i];
+    for_each_plane(others, [&](std::uint32_t(&words)[Items]) {
+      if (present) store_blocked(words);
+      sync();
+      if (present) words_.load_blocked(partner, words);
+      sync();
+    });
+    if (!present) return;
+    LANEWISE_UNROLL
+    for (int i = 0; i < Items; ++i) keep(items[i], others[Flip ? Items - 1 - i : i], rank() < partner, true);
+  }
+
+  LANEWISE_DEVICE std::uint32_t& slot(unsigned position) const { return words_.at(position); }
+  LANEWISE_DEVICE void store_blocked(const std::uint32_t (&items)[Items]) const { words_.store_blocked(rank(), items); }
+  LANEWISE_DEVICE void load_blocked(std::uint32_t (&items)[Items]) const { words_.load_blocked(rank(), items); }
+
+ private:
+  template <class T>
+  LANEWISE_DEVICE T* spare() const {
+    static_assert(sizeof(T) <= 4 * lanes, "the spare storage has a word for each thread");
+    return reinterpret_cast<T*>(spare_);
+  }
+
+  Context context_;
+  TileWords<Items, lanes> words_;
+  std::uint32_t* spare_;
+  int span_;
+  bool busy_;
+};
+
+/// The team of a logical warp, on the caller's storage.
+template <int Width, class Context, int Threads, int Items>
+LANEWISE_DEVICE auto warp_team(const Context& context, TileStorage<Threads, Items>& storage) {
+  return WarpTeam<Context, width_of<Width, Context>, Items>{context, storage.words};
+}
+
+/// The team of a whole block, on the caller's storage.
+template <class Context, int Threads, int Items>
+LANEWISE_DEVICE auto block_team(const Context& context, TileStorage<Threads, Items>& storage) {
+  static_assert(Threads % Context::lanes == 0, "a block collective needs a whole number of warps");
+  return BlockTeam<Context, Items>{context, storage.words, Threads, Threads};
+}
+
+}  // namespace lanewise::detail
