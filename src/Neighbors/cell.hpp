@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include <lanewise/Accelerator/vec3.hpp>
 
@@ -27,4 +28,29 @@ struct Cell {
   void validate() const;
 };
 
+namespace detail {
+
+/// The length, area or volume that the periodic vectors span, in units of `unit`.
+LANEWISE_HOST_DEVICE double periodic_content(const Cell& cell, double unit) {
+  Vec3d spanned{1, 0, 0};
+  int dimensions = 0;
+  LANEWISE_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!cell.periodic[axis]) continue;
+    const Vec3d vector = (1 / unit) * cell.vectors[axis];
+    spanned = dimensions == 0 ? vector : (dimensions == 1 ? cross(spanned, vector) : Vec3d{dot(spanned, vector), 0, 0});
+    ++dimensions;
+  }
+  return length(spanned);
+}
+
+/// Whether the periodic vectors are finite and linearly independent beyond rounding.
+LANEWISE_HOST_DEVICE bool is_regular(Cell cell) {
+  LANEWISE_UNROLL
+  for (Vec3d& vector : cell.vectors) vector = (1 / length(vector)) * vector;
+  constexpr double rounding = 1e-12;
+  return periodic_content(cell, 1) > rounding;
+}
+
+}  // namespace detail
 }  // namespace lanewise

@@ -1,0 +1,118 @@
+/// @file
+/// Atoms sorted into the bins of their systems' grids.
+#pragma once
+
+#include <climits>
+#include <optional>
+
+#include <lanewise/Accelerator/buffer.hpp>
+#include <lanewise/Neighbors/search/plan_grid.hpp>
+
+namespace lanewise::detail {
+
+/// The most atoms in a search.
+inline constexpr int max_search_atoms = 1 << 29;
+
+/// The lowest index at which a kernel found something wrong. All zeros means that none did.
+class FirstFault {
+ public:
+  LANEWISE_HOST_DEVICE void report(int index) { atomic_max(&countdown_, INT_MAX - index); }
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool found() const { return countdown_ != 0; }
+  [[nodiscard]] int index() const { return INT_MAX - countdown_; }
+
+ private:
+  int countdown_ = 0;
+};
+
+/// Atoms as the user gave them, in device memory.
+struct AtomInput {
+  const void* positions = nullptr;
+  bool is_double = false;
+  int count = 0;
+  const int* offsets = nullptr;  ///< of each system and the end; null for one system
+  const int* types = nullptr;
+  int type_count = 0;
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE Vec3d position(int atom) const {
+    return is_double ? static_cast<const Vec3d*>(positions)[atom] : static_cast<const Vec3f*>(positions)[atom].as<double>();
+  }
+  [[nodiscard]] LANEWISE_HOST_DEVICE int type(int atom) const { return types != nullptr ? types[atom] : 0; }
+};
+
+/// An atom as the inner loops see it.
+struct alignas(16) Point {
+  Vec3f local;
+  int atom;  ///< its number in the input
+};
+
+/// A copy of an atom's input, in sorted order.
+struct alignas(16) Site {
+  Vec3d position;
+  int atom;
+  int type;
+};
+
+/// Sorted atoms in device memory. Each system's atoms keep their range of indices.
+struct BinsView {
+  AtomInput input;
+  int* order;    ///< the input number of each
+  Point* points;
+  int* wraps;    ///< ShiftCode::of_wrap of each
+  Site* sites;   ///< may be null
+  int* systems;  ///< the system of each; null for one system
+  int* starts;   ///< for each table entry, its first atom; null if the atoms are never searched
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE int system_of(int index) const { return systems != nullptr ? systems[index] : 0; }
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE Site site(int sorted) const {
+    if (sites != nullptr) return sites[sorted];
+    const int atom = order[sorted];
+    return {input.position(atom), atom, input.type(atom)};
+  }
+};
+
+/// The grids of a search, in device memory.
+struct Grids {
+  Grid* grids;
+  int count;
+  std::optional<Grid> only;    ///< a single grid from the host, which binning stores in `grids`
+  const FirstFault* refusals;  ///< if one is found, the grids cannot be used
+};
+
+class Bins {
+ public:
+  struct Contents {
+    bool sites;
+    bool starts;
+  };
+
+  /// Makes room for `input`, and returns where sort() will put it.
+  const BinsView& prepare(Stream& stream, const AtomInput& input, int systems, Contents contents);
+
+  /// Queues the sort. Atoms that have no place or no valid type are reported to `bad_atom`, in device memory.
+  void sort(Stream& stream, const Grids& grids, FirstFault* bad_atom);
+
+  [[nodiscard]] const BinsView& view() const { return view_; }
+
+ private:
+  template <Platform P>
+  void sort_on(Stream& stream, const Grids& grids, FirstFault* bad_atom);
+
+  BinsView view_{};
+  Buffer<unsigned> keys_;
+  Buffer<int> order_;
+  Buffer<Point> points_;
+  Buffer<int> wraps_;
+  Buffer<Site> sites_;
+  Buffer<int> systems_;
+  Buffer<int> starts_;
+};
+
+/// plan_grid() for one system on the host.
+/// @throws InvalidInput saying what is wrong with the cell.
+Grid plan_grid_or_throw(const Cell& cell, const GridRequest& request, int atoms);
+
+/// @throws InvalidInput saying why an atom, described as `name`, has no place in a grid.
+[[noreturn]] void refuse_position(const std::string& name, Vec3d position);
+
+}  // namespace lanewise::detail

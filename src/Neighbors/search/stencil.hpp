@@ -1,0 +1,161 @@
+/// @file
+/// The runs of sorted atoms that may lie within reach of a tile: a few query atoms that are close together.
+#pragma once
+
+#include <lanewise/Neighbors/search/bins.hpp>
+
+namespace lanewise::detail {
+
+/// A possible neighbour.
+struct alignas(8) Hit {
+  int sorted;  ///< its index among the sorted atoms
+  int code;    ///< the biased ShiftCode of its image, less its wrap if the sink wants that
+};
+
+/// What a search reads.
+struct SearchSpace {
+  const Grid* grids;
+  BinsView points;
+  BinsView queries;
+  bool same_set;  ///< the queries are the points, and an atom is not its own neighbour
+  bool half;
+
+  /// A query keeps a candidate if `rank - self_rank(query)`, as unsigned, is below this.
+  [[nodiscard]] LANEWISE_HOST_DEVICE unsigned rank_limit() const { return half ? INT_MAX : UINT_MAX; }
+  [[nodiscard]] LANEWISE_HOST_DEVICE unsigned self_rank(const Point& query) const { return same_set ? 2 * query.atom + 1 : -1; }
+
+  /// Orders the images of the atoms, so that a half list takes those after the query itself.
+  [[nodiscard]] LANEWISE_HOST_DEVICE unsigned rank(const Point& candidate, int image_code) const {
+    return 2 * candidate.atom + ((half ? image_code > ShiftCode::zero : image_code != ShiftCode::zero) ? 1 : 0);
+  }
+};
+
+/// Whether a query can join the tile that `first` opens. Both are in one system.
+LANEWISE_HOST_DEVICE bool joins_tile(const Grid& grid, Vec3f first, Vec3f query) {
+  constexpr float farthest = 2;  // on each axis; the rounding margin and the shared table entries count on it
+  const Vec3i first_bin = grid.bin_of(first);
+  const Vec3i bin = grid.bin_of(query);
+  const Vec3f offset = query - first;
+  return bin.y == first_bin.y && bin.z == first_bin.z &&
+         larger(larger(std::abs(offset.x), std::abs(offset.y)), std::abs(offset.z)) <= farthest;
+}
+
+/// Whether only an exact test can settle a pair with this biased code: an atom is far out, or an open axis folded.
+LANEWISE_HOST_DEVICE bool is_suspect(const Grid& grid, int code) {
+  return ((code ^ ShiftCode::zero) & (grid.open_fields | ShiftCode::far)) != 0;
+}
+
+/// A query at `offset` from its tile's origin. For a candidate at c, |c - offset|^2 is |c|^2 + c.weights + constant.
+struct Probe {
+  Vec3f weights;
+  float outer;  ///< a score below this is a hit
+  float inner;  ///< a hit with a score above this needs an exact test
+
+  LANEWISE_HOST_DEVICE static Probe at(const Grid& grid, Vec3f offset) {
+    return {-2.0F * offset, 1 - dot(offset, offset), grid.sure_square - dot(offset, offset)};
+  }
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE float score(Vec3f candidate, float square) const {
+    return weights.z * candidate.z + (weights.y * candidate.y + (weights.x * candidate.x + square));
+  }
+};
+
+/// Consecutive sorted atoms under one image.
+struct Run {
+  int begin = 0;
+  int length = 0;
+  Vec3f shift{};  ///< from an atom's place in the brick to its image, seen from the tile's origin
+  int code = 0;   ///< the image's biased ShiftCode
+};
+
+/// The bins of one column that a tile reaches, numbered on through the images along x.
+struct ColumnScan {
+  int next = 0;
+  int end = 0;
+  Vec3i bin{};
+  Vec3i image{};
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool done() const { return next >= end; }
+};
+
+class Stencil {
+ public:
+  /// For the queries in the box from `low` to `high`.
+  LANEWISE_HOST_DEVICE Stencil(const Grid& grid, Vec3f origin, Vec3f low, Vec3f high)
+      : grid_{grid},
+        origin_{origin},
+        low_{low},
+        high_{high},
+        first_layer_{floor_to_int((low.z - grid.scan_radius) * grid.inverse_width.z)},
+        layers_{floor_to_int((high.z + grid.scan_radius) * grid.inverse_width.z) - first_layer_ + 1},
+        columns_{grid.atoms == 0 ? 0 : layers_ * (floor_to_int((high.y - low.y + 2 * grid.scan_radius) * grid.inverse_width.y) + 2)} {}
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE int columns() const { return columns_; }
+
+  /// One of the columns, or an empty scan if it is out of reach.
+  [[nodiscard]] LANEWISE_HOST_DEVICE ColumnScan column(int index) const {
+    const float radius = grid_.scan_radius;
+    ColumnScan scan;
+    int layer = 0;
+    const int row_step = split(index, layers_, 1 / static_cast<float>(layers_), layer);
+    layer += first_layer_;
+    scan.image.z = split(layer, grid_.bins.z, grid_.inverse_bins.z, scan.bin.z);
+    const float y_shift = static_cast<float>(scan.image.z) * grid_.brick.z.y;
+    const int row = floor_to_int((low_.y - y_shift - radius) * grid_.inverse_width.y) + row_step;
+    scan.image.y = split(row, grid_.bins.y, grid_.inverse_bins.y, scan.bin.y);
+
+    const float z_gap = gap(layer, grid_.bin_width.z, low_.z, high_.z);
+    const float y_gap = gap(row, grid_.bin_width.y, low_.y - y_shift, high_.y - y_shift);
+    const float x_square = radius * radius - z_gap * z_gap - y_gap * y_gap;
+    constexpr float negligible = 1e-12F;
+    if (index >= columns_ || x_square < negligible) return {};
+    const float x_reach = x_square * inverse_sqrt(x_square);
+    const float x_shift = static_cast<float>(scan.image.z) * grid_.brick.z.x + static_cast<float>(scan.image.y) * grid_.brick.y.x;
+    scan.next = floor_to_int((low_.x - x_shift - x_reach) * grid_.inverse_width.x);
+    scan.end = floor_to_int((high_.x - x_shift + x_reach) * grid_.inverse_width.x) + 1;
+    return scan;
+  }
+
+  /// The next run of a column that is not done. Runs end where the brick does, and where the table does.
+  LANEWISE_HOST_DEVICE Run take_run(ColumnScan& scan, const int* starts) const {
+    scan.image.x = split(scan.next, grid_.bins.x, grid_.inverse_bins.x, scan.bin.x);
+    const int entry = grid_.entry_of(scan.bin);
+    const int bins = smaller(smaller(scan.end - scan.next, grid_.bins.x - scan.bin.x), grid_.table_size - entry);
+    scan.next += bins;
+    const int begin = starts[grid_.first_entry + entry];
+    return {begin, starts[grid_.first_entry + entry + bins] - begin, grid_.brick.combine(scan.image.as<float>()) - origin_,
+            ShiftCode::zero + dot(scan.image, grid_.image_codes)};
+  }
+
+ private:
+  LANEWISE_HOST_DEVICE static int floor_to_int(float value) { return static_cast<int>(std::floor(value)); }
+
+  /// Division that rounds down, without an integer divider. The float estimate is off by one at most.
+  LANEWISE_HOST_DEVICE static int split(int value, int divisor, float inverse, int& remainder) {
+    int quotient = floor_to_int(static_cast<float>(value) * inverse);
+    remainder = value - quotient * divisor;
+    quotient += remainder < 0 ? -1 : (remainder >= divisor ? 1 : 0);
+    remainder = value - quotient * divisor;
+    return quotient;
+  }
+
+  /// The distance between a bin and an interval.
+  LANEWISE_HOST_DEVICE static float gap(int bin, float width, float low, float high) {
+    const float start = static_cast<float>(bin) * width;
+    return larger(larger(start - high, low - start - width), 0.0F);
+  }
+
+  const Grid& grid_;
+  Vec3f origin_, low_, high_;
+  int first_layer_;
+  int layers_;
+  int columns_;
+};
+
+/// Widens the box from `low` to `high` to hold a point.
+LANEWISE_HOST_DEVICE void widen(Vec3f& low, Vec3f& high, Vec3f point) {
+  low = {std::fmin(low.x, point.x), std::fmin(low.y, point.y), std::fmin(low.z, point.z)};
+  high = {std::fmax(high.x, point.x), std::fmax(high.y, point.y), std::fmax(high.z, point.z)};
+}
+
+}  // namespace lanewise::detail

@@ -1,0 +1,273 @@
+/// @file
+/// The search on a GPU. A warp takes a tile of queries. Its lanes each fetch a candidate and test it against the whole
+/// tile, and ballots pack the hits into a row of shared memory for each query. Then a group of lanes serves each row.
+///
+/// A sink turns hits into a list:
+/// - `Row open(sorted query, grid)`, and `bool idle()` if nothing is to be done;
+/// - if `exact`: `filters()`, whether all hits need `accepts(row, hit)` and not just the doubtful ones;
+/// - `write_end(row, count, last)`: how far to write once a row has `count` hits, with its padding if that is all;
+/// - `write(row, place, hit, is_hit, wanted, store)`, where `store(array, place, triple)` is a collective;
+/// - `close(row, count)`.
+#pragma once
+
+#include <lanewise/Accelerator/launch.hpp>
+#include <lanewise/Neighbors/search/stencil.hpp>
+#include <lanewise/Sorting/shuffle_exchange.hpp>
+
+namespace lanewise::detail {
+
+/// Queries in a tile. More would share each fetch more widely, but bring more candidates.
+inline constexpr int warp_tile_queries = 4;
+
+/// A tile's rows of hits, as seen by a lane of the group that serves one of them.
+template <class Context, class Sink>
+struct TileRows {
+  static constexpr int group = Context::lanes / warp_tile_queries;
+
+  InStep<Context> warp;
+  const Sink& sink;
+  typename Sink::Row row;
+  bool live;     ///< whether the tile has a query for this row
+  Hit* hits;     ///< this row's
+  int capacity;  ///< of each row
+  int size = 0;
+  int written = 0;
+
+  /// Drops the hits from `first` on that `keeps` refuses.
+  template <class Keeps>
+  LANEWISE_DEVICE void sift(int first, Keeps keeps) {
+    const int own = lane<group>(warp);
+    int kept = first;
+    for (int index = first + own; any(warp, index < size); index += group) {
+      const Hit hit = index < size ? hits[index] : Hit{};
+      const bool stays = index < size && keeps(hit);
+      const auto staying = ballot<group>(warp, stays);
+      sync_warp(warp);
+      if (stays) hits[kept + count_ones(staying & ((1U << own) - 1))] = hit;
+      kept += count_ones(staying);
+    }
+    size = kept;
+    sync_warp(warp);
+  }
+
+  /// Hands the hits to the sink. The last call pads and closes the row.
+  LANEWISE_DEVICE void flush(bool last) {
+    const int own = lane<group>(warp);
+    const int total = written + size;
+    const int end = !live ? 0 : sink.write_end(row, total, last);
+    // Triples go out as consecutive words, so that each store fills whole sectors.
+    const auto store = [&]<class T>(Vec3<T>* array, int place, Vec3<T> triple) {
+      T words[3] = {triple.x, triple.y, triple.z};
+      warp_blocked_to_striped<group>(warp, words);
+      T* const first = reinterpret_cast<T*>(array + (place - own)) + own;
+      const int room = 3 * smaller(end - (place - own), group) - own;
+      LANEWISE_UNROLL
+      for (int i = 0; i < 3; ++i) {
+        if (i * group < room) first[i * group] = words[i];
+      }
+    };
+    for (int place = written + own; any(warp, place < end); place += group) {
+      const bool is_hit = place < total;
+      sink.write(row, place, is_hit ? hits[place - written] : Hit{}, is_hit, place < end, store);
+    }
+    written = total;
+    size = 0;
+    sync_warp(warp);
+    if (last && live && own == 0) sink.close(row, total);
+  }
+};
+
+/// Writes rows in the order of the search.
+struct AsFound {
+  LANEWISE_HOST_DEVICE static constexpr std::size_t shared_bytes(int /*lanes*/) { return 0; }
+
+  /// `search(drain)` finds a tile's hits, and calls `drain(first new hit, last)` whenever the rows must make room.
+  template <class Rows, class Search>
+  LANEWISE_DEVICE void operator()(Rows& rows, std::byte* /*storage*/, Search search) const {
+    search([&](int /*first_new*/, bool last) { rows.flush(last); });
+  }
+};
+
+template <class Sink, class Ordering = AsFound>
+struct WarpSearch {
+  static constexpr int max_threads = constants::block_threads<constants::BlockSize::tiny>;
+  static constexpr int min_blocks = std::is_same_v<Ordering, AsFound> ? (Sink::exact ? 6 : 7) : 4;
+  static constexpr int queries = warp_tile_queries;
+
+  SearchSpace space;
+  Sink sink;
+  Ordering ordering;
+  int capacity;  ///< hits in a row of shared memory: even, and at least twice the lanes
+
+  /// A run, as the lanes that fetch its atoms need it.
+  struct alignas(16) Fetch {
+    Vec3f shift;
+    int offset;  ///< from a candidate's number in the round to its sorted index
+  };
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE std::size_t warp_bytes(int lanes) const {
+    return lanes * (sizeof(Fetch) + sizeof(int)) + queries * capacity * sizeof(Hit) + Ordering::shared_bytes(lanes);
+  }
+
+  template <class Context>
+  LANEWISE_DEVICE void operator()(Context context) const {
+    const auto begin = static_cast<int>(global_thread(context) / Context::lanes) * queries;
+    const int end = smaller(begin + queries, space.queries.input.count);
+    if (sink.idle()) return;
+    LANEWISE_NO_UNROLL
+    for (int first = begin; first < end;) first += search_tile(context, first, end);
+  }
+
+ private:
+  template <class Context>
+  struct Storage {
+    Fetch fetches[Context::lanes];
+    int codes[Context::lanes];
+  };
+
+  /// Searches for the queries from `first` on that form a tile, and returns how many those are.
+  template <class Context>
+  LANEWISE_DEVICE int search_tile(const Context& context, int first, int end) const {
+    using Rows = TileRows<Context, Sink>;
+    const int own_row = lane(context) / Rows::group;
+    const int own_query = smaller(first + own_row, end - 1);
+    const int system = space.queries.system_of(first);
+    const Grid& grid = space.grids[system];
+    const auto outsiders = ballot(context, first + own_row >= end || space.queries.system_of(own_query) != system ||
+                                               !joins_tile(grid, space.queries.points[first].local,
+                                                           space.queries.points[own_query].local));
+    const int size = outsiders != 0 ? lowest_bit(outsiders) / Rows::group : queries;
+
+    auto* const storage = shared<Storage<Context>>(context, warp_index(context) * warp_bytes(Context::lanes));
+    auto* const hits = reinterpret_cast<Hit*>(storage + 1);
+    Rows rows{InStep{context}, sink, sink.open(smaller(own_query, first + size - 1), grid), own_row < size,
+              hits + own_row * capacity, capacity};
+    ordering(rows, reinterpret_cast<std::byte*>(hits + queries * capacity),
+             [&](auto drain) { find_hits(context, grid, first, size, *storage, rows, drain); });
+    return size;
+  }
+
+  template <class Context, class Rows, class Drain>
+  LANEWISE_DEVICE void find_hits(const Context& context, const Grid& grid, int first, int size, Storage<Context>& storage,
+                                 Rows& rows, Drain drain) const {
+    using Ballot = typename Context::Ballot;
+    constexpr int lanes = Context::lanes;
+    const int own = lane(context);
+    const Ballot earlier_lanes = (Ballot{1} << own) - 1;
+    auto* const hits = reinterpret_cast<Hit*>(&storage + 1);
+
+    const Vec3f origin = space.queries.points[first].local;
+    Vec3f low = origin;
+    Vec3f high = origin;
+    Probe probes[queries];
+    unsigned self_ranks[queries];
+    int next[queries];  // where each row's next hit goes
+    LANEWISE_UNROLL
+    for (int q = 0; q < queries; ++q) {
+      const Point query = space.queries.points[first + smaller(q, size - 1)];
+      widen(low, high, query.local);
+      probes[q] = Probe::at(grid, query.local - origin);
+      if (q >= size) probes[q].outer = -INFINITY;
+      self_ranks[q] = space.self_rank(query);
+      next[q] = q * capacity;
+    }
+    const Stencil stencil{grid, origin, low, high};
+    const unsigned rank_limit = space.rank_limit();
+    bool always_doubtful = false;
+    if constexpr (Sink::exact) {
+      always_doubtful = sink.filters() || is_suspect(grid, ShiftCode::zero - space.queries.wraps[first + smaller(own, size - 1)]);
+    }
+
+    // One loop with one exit to the drain, so that its code stands once. A round is a run for each lane.
+    ColumnScan scan;
+    int next_column = 0;
+    int candidates = 0;
+    int done = 0;
+    int run_start = 0;
+    int runs_begun = 0;
+    LANEWISE_NO_UNROLL
+    for (bool last = false; !last;) {
+      bool doubtful = always_doubtful;
+      bool full = false;
+      LANEWISE_NO_UNROLL
+      while (!full) {
+        if (done >= candidates) {
+          if (!any(context, !scan.done())) {
+            last = next_column >= stencil.columns();
+            if (last) break;
+            scan = stencil.column(next_column + own);
+            next_column += lanes;
+          }
+          const Run run = scan.done() ? Run{} : stencil.take_run(scan, space.points.starts);
+          const int through = inclusive_scan(context, run.length);
+          const int slot = count_ones(ballot(context, run.length > 0) & earlier_lanes);
+          sync_warp(context);
+          if (run.length > 0) {
+            storage.fetches[slot] = {run.shift, run.begin - (through - run.length)};
+            storage.codes[slot] = run.code;
+          }
+          sync_warp(context);
+          run_start = run.length > 0 ? through - run.length : -1;
+          candidates = shuffle(context, through, lanes - 1);
+          done = runs_begun = 0;
+        }
+        LANEWISE_NO_UNROLL
+        for (; done < candidates && !full; done += lanes) {
+          const auto start = static_cast<unsigned>(run_start - done);
+          const Ballot starts = merge_bits(context, start < lanes ? Ballot{1} << start : 0);
+          const int slot = runs_begun + count_ones(starts & (2 * earlier_lanes + 1)) - 1;
+          runs_begun += count_ones(starts);
+          const Fetch fetch = storage.fetches[slot];
+          const int image_code = storage.codes[slot];
+          Hit hit{fetch.offset + smaller(done + own, candidates - 1), image_code};
+          const Point point = space.points.points[hit.sorted];
+          if constexpr (Sink::exact) {
+            hit.code -= space.points.wraps[hit.sorted];
+            doubtful |= is_suspect(grid, hit.code);
+          }
+          const Vec3f place = point.local + fetch.shift;
+          const float square = done + own < candidates ? dot(place, place) : INFINITY;
+          const unsigned rank = space.rank(point, image_code);
+          int fullest = 0;
+          LANEWISE_UNROLL
+          for (int q = 0; q < queries; ++q) {
+            const float score = probes[q].score(place, square);
+            const bool is_hit = score < probes[q].outer && rank - self_ranks[q] < rank_limit;
+            if constexpr (Sink::exact) doubtful |= is_hit && score > probes[q].inner;
+            const Ballot found = ballot(context, is_hit);
+            if (is_hit) hits[next[q] + count_ones(found & earlier_lanes)] = hit;
+            next[q] += count_ones(found);
+            fullest = larger(fullest, next[q] - q * capacity);
+          }
+          full = fullest > capacity - lanes;
+        }
+      }
+      sync_warp(context);
+      const int first_new = rows.size;
+      LANEWISE_UNROLL
+      for (int q = 0; q < queries; ++q) rows.size = own / Rows::group == q ? next[q] - q * capacity : rows.size;
+      if constexpr (Sink::exact) {
+        if (any(context, doubtful)) rows.sift(first_new, [&](Hit hit) { return sink.accepts(rows.row, hit); });
+      }
+      drain(first_new, last);
+      LANEWISE_UNROLL
+      for (int q = 0; q < queries; ++q) {
+        next[q] = q * capacity + (std::is_same_v<Ordering, AsFound> ? 0 : shuffle(context, rows.size, q * Rows::group));
+      }
+    }
+  }
+};
+
+/// Queues a search in which a row of shared memory holds `hits` hits before it has to make room.
+template <Platform P, class Sink, class Ordering = AsFound>
+void launch_warp_search(Stream& stream, const SearchSpace& space, const Sink& sink, int hits, const Ordering& ordering = {}) {
+  using Kernel = WarpSearch<Sink, Ordering>;
+  const Device& device = stream.device();
+  const Kernel kernel{space, sink, ordering, round_up(larger(hits, device.lanes) + device.lanes, 2)};
+  const std::size_t warp_bytes = kernel.warp_bytes(device.lanes);
+  const int warps = smaller<int>(Kernel::max_threads / device.lanes, device.shared_bytes / warp_bytes);
+  launch<P>(stream, {divide_up(space.queries.input.count, warps * warp_tile_queries), warps * device.lanes, warps * warp_bytes},
+            kernel);
+}
+
+}  // namespace lanewise::detail
