@@ -37,8 +37,8 @@ struct SimulationOptions {
 struct Observables {
   double potential_energy = 0;
   double kinetic_energy = 0;
-  double virial = 0;       ///< the sum of r.F over pairs
-  double temperature = 0;  ///< over 3N degrees of freedom with a thermostat, 3N - 3 without
+  double virial = 0;               ///< the sum of r.F over pairs
+  double temperature = 0;          ///< over 3N degrees of freedom with a thermostat, 3N - 3 without
   std::optional<double> pressure;  ///< only where all axes are periodic
 };
 
@@ -53,7 +53,8 @@ class Unstable : public Error {
 class Simulation {
  public:
   /// @throws InvalidInput for values out of range, and for atoms so close that their force is not finite.
-  Simulation(const Stream& stream, const System& system, const LennardJones& potential, const SimulationOptions& options);
+  Simulation(const Stream& stream, const System& system, const LennardJones& potential,
+             const SimulationOptions& options);
   Simulation(Simulation&&) noexcept;
   Simulation& operator=(Simulation&&) noexcept;
   ~Simulation();

@@ -35,6 +35,9 @@ struct LennardJonesPair {
   LennardJonesParameters parameters;
 };
 
+/// The most species in a potential.
+inline constexpr int max_species = 256;
+
 /// A Lennard-Jones force field. Atom types index `species`.
 struct LennardJones {
   std::vector<LennardJonesParameters> species;
