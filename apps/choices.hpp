@@ -1,0 +1,48 @@
+/// @file
+/// The words that users type for the values of an enumeration.
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <lanewise/Accelerator/error.hpp>
+#include <lanewise/Forces/lennard_jones.hpp>
+
+namespace lanewise::app {
+
+template <class Value>
+using Choices = std::initializer_list<std::pair<std::string_view, Value>>;
+
+inline const Choices<CutoffForm> cutoff_forms{{"truncated", CutoffForm::truncated},
+                                              {"shifted", CutoffForm::shifted},
+                                              {"force-shifted", CutoffForm::force_shifted}};
+
+/// The word in lower case, with hyphens for underscores and spaces.
+inline std::string plain_spelling(std::string word) {
+  std::ranges::transform(word, word.begin(), [](unsigned char letter) {
+    return static_cast<char>(letter == '_' || letter == ' ' ? '-' : std::tolower(letter));
+  });
+  return word;
+}
+
+template <class Value>
+std::string words_of(Choices<Value> choices, std::string_view separator) {
+  std::string words;
+  for (const auto& choice : choices) words.append(words.empty() ? "" : separator).append(choice.first);
+  return words;
+}
+
+/// @throws InvalidInput with a message that reads on from the name of the option or key.
+template <class Value>
+Value choose(Choices<Value> choices, const std::string& typed) {
+  for (const auto& [word, value] : choices) {
+    if (word == plain_spelling(typed)) return value;
+  }
+  throw InvalidInput{"must be one of " + words_of(choices, ", ") + ", not '" + typed + "'"};
+}
+
+}  // namespace lanewise::app

@@ -1,0 +1,121 @@
+/// @file
+/// The command line. CLI11 is slow to compile, so only this file includes it.
+#include <cmath>
+#include <csignal>
+#include <iostream>
+#include <new>
+#include <string>
+
+#include <CLI/CLI.hpp>
+
+#include "choices.hpp"
+#include "commands.hpp"
+
+namespace lanewise::app {
+namespace {
+
+constexpr int failure_status = 1;
+constexpr int usage_status = 2;
+
+const Choices<std::optional<Platform>> platforms{
+    {"auto", std::nullopt}, {"cuda", Platform::cuda}, {"hip", Platform::hip}, {"cpu", Platform::cpu}};
+const Choices<Precision> precisions{
+    {"single", Precision::mixed}, {"mixed", Precision::mixed}, {"double", Precision::full}};
+
+template <class Value>
+void add_choice(CLI::App& command, const std::string& name, Value& value, const Choices<Value>& choices,
+                const std::string& help) {
+  const auto store = [name, &value, &choices](const std::string& typed) {
+    try {
+      value = choose(choices, typed);
+    } catch (const InvalidInput& error) {
+      throw CLI::ValidationError{name, error.what()};
+    }
+  };
+  command.add_option_function<std::string>(name, store, help)->type_name(words_of(choices, "|"));
+}
+
+void add_compute_options(CLI::App& command, ComputeOptions& options) {
+  add_choice(command, "--platform", options.platform, platforms, "Where to compute (default: a GPU, else the CPU)");
+  add_choice(command, "--precision", options.precision, precisions, "Of the pair terms (default: mixed)");
+}
+
+void add_overwrite_flag(CLI::App& command, bool& overwrite) {
+  command.add_flag("--overwrite", overwrite, "Replace output files that exist");
+}
+
+CLI::App& add_energy(CLI::App& program, EnergyOptions& options) {
+  CLI::App& command = *program.add_subcommand("energy", "Compute the energy, virial and forces of a structure");
+  command.add_option("FILE", options.structure, "A structure file")->required();
+  command.add_option("--lj", options.sigma_epsilon, "Lennard-Jones parameters of all atoms")
+      ->type_name("SIGMA EPSILON")
+      ->required();
+  command.add_option("--cutoff", options.cutoff, "Default: 2.5 SIGMA")->type_name("R");
+  add_choice(command, "--form", options.form, cutoff_forms, "How the potential ends (default: truncated)");
+  command.add_option("--frame", options.frame, "Counted from 0; -1 is the last (default: 0)")->type_name("F");
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.add_option("--forces", options.forces, "Write fx fy fz, one atom a line")->type_name("OUT");
+  add_overwrite_flag(command, options.overwrite);
+  add_compute_options(command, options.compute);
+  return command;
+}
+
+CLI::App& add_run(CLI::App& program, RunOptions& options) {
+  CLI::App& command = *program.add_subcommand("run", "Run molecular dynamics");
+  command.add_option("INPUT", options.input, "A TOML input file")->required()->check(CLI::ExistingFile);
+  // Read as a float, since step counts are often written as 1e6.
+  const auto store_steps = [&options](double steps) {
+    if (steps < 0 || steps > static_cast<double>(max_steps) || steps != std::floor(steps)) {
+      throw CLI::ValidationError{"--steps", "must be a whole number from 0 to " + std::to_string(max_steps)};
+    }
+    options.steps = static_cast<std::int64_t>(steps);
+  };
+  command.add_option_function<double>("--steps", store_steps, "In place of the input's step count")->type_name("N");
+  command.add_option("--output-dir", options.output_dir, "Folder for the log and the trajectory (default: .)")
+      ->type_name("DIR");
+  add_overwrite_flag(command, options.overwrite);
+  add_compute_options(command, options.compute);
+  return command;
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App program{"Molecular simulation on GPUs and CPUs", "lanewise"};
+  program.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
+  program.require_subcommand(0, 1);  // with a minimum of 1, a misspelt subcommand would be reported as a missing one
+  EnergyOptions energy_options;
+  RunOptions run_options;
+  const CLI::App& devices = *program.add_subcommand("devices", "List the devices that this build can use");
+  const CLI::App& energy = add_energy(program, energy_options);
+  const CLI::App& run = add_run(program, run_options);
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return program.exit(error) == 0 ? 0 : usage_status;
+  }
+
+  if (run.parsed()) return run_command(run_options);
+  if (energy.parsed()) {
+    energy_command(energy_options);
+  } else if (devices.parsed()) {
+    devices_command();
+  } else {
+    std::cerr << program.help();
+    return usage_status;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace lanewise::app
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails a write, as a full disk does
+  try {
+    return lanewise::app::dispatch(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::cerr << "lanewise: out of memory on the host\n";
+  } catch (const std::exception& error) {
+    std::cerr << "lanewise: " << error.what() << '\n';
+  }
+  return lanewise::app::failure_status;
+}
