@@ -1,0 +1,28 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+set(LANEWISE_BENCH_CCCL "" CACHE PATH "The include folder of a newer CCCL, whose CUB the benchmarks also time")
+
+add_executable(lanewise-bench bench.cpp host_sorts.cpp lj.cpp main.cpp neighbors.cpp tile_suites.cpp)
+target_include_directories(lanewise-bench PRIVATE .)
+target_link_libraries(lanewise-bench PRIVATE lanewise::lanewise CLI11::CLI11 fmt::fmt-header-only OpenMP::OpenMP_CXX)
+lanewise_compile_options(lanewise-bench)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# A peer library with the CUB in `include_dir`, or the toolkit's.
+function(lanewise_add_cub_peer name include_dir)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE ${include_dir} .)
+  target_link_libraries(${name} PRIVATE lanewise::headers)
+  target_compile_options(${name} PRIVATE -Xfatbin=-compress-all)
+  target_link_libraries(lanewise-bench PRIVATE ${name})
+endfunction()
+
+if(LANEWISE_CUDA)
+  target_sources(lanewise-bench PRIVATE cuda/lanewise_tiles.cu)
+  lanewise_add_cub_peer(bench_cub_sorts "" cuda/cub_sorts.cu)
+  lanewise_add_cub_peer(bench_cub_tiles "${LANEWISE_BENCH_CCCL}" cuda/cub_tiles.cu)
+  if(LANEWISE_BENCH_CCCL)
+    lanewise_add_cub_peer(bench_newer_cub_sorts ${LANEWISE_BENCH_CCCL} cuda/cub_sorts.cu)
+  endif()
+endif()

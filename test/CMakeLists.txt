@@ -2,7 +2,7 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
 
-add_library(test_support STATIC support/main.cpp)
+add_library(test_support OBJECT support/main.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PRIVATE LANEWISE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC lanewise::accelerator Boost::unit_test_framework)

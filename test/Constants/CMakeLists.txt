@@ -1,0 +1,1 @@
+lanewise_add_test(constants SOURCES constants.cpp PLATFORMS cpu)

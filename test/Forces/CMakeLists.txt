@@ -1,0 +1,1 @@
+lanewise_add_test(forces SOURCES lennard_jones.cpp LIBRARIES lanewise::forces PLATFORMS cpu)
