@@ -39,7 +39,9 @@ function(lanewise_kernel_sources target)
       endif()
       cmake_path(GET source STEM stem)
       set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${target}.kernels/${stem}.${suffix_${platform}})
-      file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
+      cmake_path(GET wrapper PARENT_PATH folder)
+      cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${folder} OUTPUT_VARIABLE relative)  # so that ccache hits in any clone
+      file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${relative}\"  // NOLINT(bugprone-suspicious-include)\n")
       target_sources(${target} PRIVATE ${wrapper})
       if(platform STREQUAL emulator)
         # Four widths of every kernel: light optimisation builds in half the time and runs about as fast.

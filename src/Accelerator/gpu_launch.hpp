@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <cstdlib>
 #include <mutex>
 
 #include <lanewise/Accelerator/gpu_context.hpp>
@@ -22,7 +21,7 @@ namespace lanewise::detail::inline LANEWISE_GPU(_runtime) {
 template <class Kernel>
 __global__ void LANEWISE_LAUNCH_BOUNDS(Kernel) run_kernel(const Kernel kernel, const int* gate) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  // This launch overlaps the end of the kernel before it: wait for that one, then let the next one start.
+  // An early launch waits here for the kernel before it. Then the next one may be launched early in turn.
   asm volatile("griddepcontrol.wait;" ::: "memory");
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
@@ -50,7 +49,7 @@ const KernelState& prepare_kernel(const Device& device) {
     check(cudaFuncSetAttribute(run_kernel<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(device.shared_bytes - attributes.sharedSizeBytes)),
           "raising a kernel's limit on shared memory");
-    state.overlaps = attributes.ptxVersion >= 90 && std::getenv("LW_NO_PDL") == nullptr;
+    state.overlaps = attributes.ptxVersion >= 90;
 #endif
   });
   return state;
@@ -70,7 +69,8 @@ void launch_on_gpu(Queue& queue, const LaunchShape& shape, const Kernel& kernel)
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{blocks, threads, shape.shared_bytes, stream, &overlap, state.overlaps ? 1U : 0U};
+  const cudaLaunchConfig_t config{blocks, threads,  shape.shared_bytes,
+                                  stream, &overlap, shape.early && state.overlaps ? 1U : 0U};
   check(cudaLaunchKernelEx(&config, run_kernel<Kernel>, kernel, queue.gate), "launching a kernel");
 #endif
 }

@@ -144,7 +144,9 @@ void for_each(Stream& stream, std::int64_t count, const Body& body) {
     });
   } else {
     using Kernel = detail::ForEach<Body>;
-    launch<P>(stream, shape_for<P, Kernel>(stream.device(), count), Kernel{count, body});
+    LaunchShape shape = shape_for<P, Kernel>(stream.device(), count);
+    shape.early = shape.blocks <= 4 * stream.device().multiprocessors;
+    launch<P>(stream, shape, Kernel{count, body});
   }
 }
 

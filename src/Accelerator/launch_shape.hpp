@@ -14,6 +14,9 @@ struct LaunchShape {
   std::int64_t blocks = 1;
   int threads = constants::block_threads<constants::BlockSize::tiny>;  ///< in a block; a whole number of warps
   std::size_t shared_bytes = 0;                                        ///< in a block; see lanewise::shared
+  /// Where the device can, the blocks are placed while the kernel before still runs, and wait there. That saves a
+  /// microsecond or two, but they inherit its split of cache and shared memory: it suits short kernels.
+  bool early = false;
 };
 
 namespace detail {

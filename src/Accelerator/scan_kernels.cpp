@@ -24,7 +24,8 @@ struct ScanShares {
     const std::int64_t begin = context.block() * share;
     std::int64_t sum = 0;
     if (offsets == nullptr) {
-      for (std::int64_t i = begin + context.thread(); i < smaller(begin + share, size); i += max_threads) sum += counts[i];
+      for (std::int64_t i = begin + context.thread(); i < smaller(begin + share, size); i += max_threads)
+        sum += counts[i];
       sum = block_reduce(context, partials, sum);
       if (context.thread() == 0) share_sums[context.block()] = sum;
       return;
@@ -58,7 +59,8 @@ void queue_prefix_sums(Stream& stream, std::span<const int> counts, std::int64_t
   } else {
     const std::int64_t size = std::ssize(counts);
     const std::int64_t share = round_up(divide_up(size + 1, ScanShares::tile), ScanShares::tile);
-    const LaunchShape shape{divide_up(size + 1, share), ScanShares::max_threads, max_block_warps * sizeof(std::int64_t)};
+    const LaunchShape shape{divide_up(size + 1, share), ScanShares::max_threads,
+                            max_block_warps * sizeof(std::int64_t)};
     auto* const sums = reinterpret_cast<std::int64_t*>(stream.queue().scratch(shape.blocks * sizeof(std::int64_t)));
     if (shape.blocks > 1) launch<P>(stream, shape, ScanShares{counts.data(), size, share, sums, nullptr});
     launch<P>(stream, shape, ScanShares{counts.data(), size, share, sums, offsets});

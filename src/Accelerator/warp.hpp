@@ -84,11 +84,14 @@ LANEWISE_DEVICE bool any(const Context& context, bool vote) {
 /// collectives some checks.
 template <class Context>
 struct InStep : Context {
+  static constexpr bool in_step = true;
+
   LANEWISE_DEVICE explicit InStep(const Context& context) : Context{context} {}
 
   template <int Width, bool Xor, class T>
   [[nodiscard]] LANEWISE_DEVICE T shuffle(const T& value, int operand) const {
-    return Context::template shuffle<Context::lanes, Xor>(value, Xor ? operand : first<Width>() | (operand & (Width - 1)));
+    return Context::template shuffle<Context::lanes, Xor>(value,
+                                                          Xor ? operand : first<Width>() | (operand & (Width - 1)));
   }
 
   template <int Width>

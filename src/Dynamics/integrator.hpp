@@ -21,16 +21,20 @@ struct Integrator {
 
   /// Advances the velocity, and returns the displacement. `id()` fetches the atom's number in the System.
   template <class Id>
-  LANEWISE_HOST_DEVICE Vec3d step(Vec3d& velocity, Vec3d force, const Inertia& inertia, Id id, std::int64_t step) const {
+  LANEWISE_HOST_DEVICE Vec3d step(Vec3d& velocity, Vec3d force, const Inertia& inertia, Id id,
+                                  std::int64_t step) const {
     velocity += inertia.kick * force;
     if (retained == 1) return time_step * velocity;
     const Vec3d before = velocity;
-    velocity = retained * velocity + inertia.thermal_speed * normals(draw(seed, RandomUse::thermostat, id(), step)).template as<double>();
+    velocity = retained * velocity +
+               inertia.thermal_speed * normals(draw(seed, RandomUse::thermostat, id(), step)).template as<double>();
     return 0.5 * time_step * (before + velocity);
   }
 
   /// What to add to the stored velocity for the velocity at the instant of the position.
-  LANEWISE_HOST_DEVICE static Vec3d half_kick(Vec3d force, const Inertia& inertia) { return 0.5 * inertia.kick * force; }
+  LANEWISE_HOST_DEVICE static Vec3d half_kick(Vec3d force, const Inertia& inertia) {
+    return 0.5 * inertia.kick * force;
+  }
 };
 
 }  // namespace lanewise

@@ -22,8 +22,9 @@ LANEWISE_HOST_DEVICE RandomWords philox(RandomWords counter, std::uint64_t key) 
   for (int round = 0; round < 10; ++round) {
     const std::uint64_t first = std::uint64_t{0xD2511F53} * counter.word[0];
     const std::uint64_t second = std::uint64_t{0xCD9E8D57} * counter.word[2];
-    counter = {{static_cast<std::uint32_t>(second >> 32) ^ counter.word[1] ^ key_low, static_cast<std::uint32_t>(second),
-                static_cast<std::uint32_t>(first >> 32) ^ counter.word[3] ^ key_high, static_cast<std::uint32_t>(first)}};
+    counter = {
+        {static_cast<std::uint32_t>(second >> 32) ^ counter.word[1] ^ key_low, static_cast<std::uint32_t>(second),
+         static_cast<std::uint32_t>(first >> 32) ^ counter.word[3] ^ key_high, static_cast<std::uint32_t>(first)}};
     key_low += 0x9E3779B9;
     key_high += 0xBB67AE85;
   }
@@ -43,7 +44,9 @@ LANEWISE_HOST_DEVICE RandomWords draw(std::uint64_t seed, RandomUse use, int ato
 /// Three standard normal numbers, by Box and Muller's method.
 LANEWISE_HOST_DEVICE Vec3f normals(RandomWords words) {
   constexpr float per_word = 1.0F / 4294967296.0F;
-  const auto radius = [&](int i) { return std::sqrt(-2 * std::log((static_cast<float>(words.word[i]) + 0.5F) * per_word)); };
+  const auto radius = [&](int i) {
+    return std::sqrt(-2 * std::log((static_cast<float>(words.word[i]) + 0.5F) * per_word));
+  };
   // A point within one of four quarter circles, where a short series gives the sine. The library's needs a stack.
   const auto direction = [&](int i) {
     constexpr float half_pi = 1.57079632679F;

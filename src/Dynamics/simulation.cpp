@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <numeric>
 
 #include <lanewise/Accelerator/dispatch.hpp>
@@ -21,7 +20,8 @@ void require_not_negative(double value, const std::string& name) {
 }
 
 /// Returns the skin.
-double validate(const Device& device, const System& system, const LennardJones& potential, const SimulationOptions& options) {
+double validate(const Device& device, const System& system, const LennardJones& potential,
+                const SimulationOptions& options) {
   system.validate();
   potential.validate();
   if (system.masses.size() != potential.species.size()) {
@@ -34,7 +34,8 @@ double validate(const Device& device, const System& system, const LennardJones& 
     require_not_negative(options.thermostat->friction, "the friction");
   }
   // Launches make a build dear beside a step where a GPU has few atoms, so it pays to build less often there.
-  const bool launch_bound = std::ssize(system.positions) < std::int64_t{device.multiprocessors} * device.max_block_threads;
+  const bool launch_bound =
+      std::ssize(system.positions) < std::int64_t{device.multiprocessors} * device.max_block_threads;
   const double skin = options.skin.value_or((launch_bound ? 0.24 : 0.18) * potential.cutoff);
   require_not_negative(skin, "the skin");
   return skin;
@@ -60,7 +61,8 @@ class Simulation::Engine {
         field_{make_field(potential)} {
     for (int atom = 0; atom < atoms_; ++atom) {
       const Vec3d position = system.positions[atom];
-      if (!list_.grid().locate(position).valid) detail::refuse_position("atom " + std::to_string(atom), position);
+      if (!list_.grid().locate(position).valid)
+        throw InvalidInput{"atom " + std::to_string(atom) + describe(detail::fault_of(position))};
     }
     upload_state(system, potential.cutoff);
     if (atoms_ == 0) return;
@@ -88,7 +90,8 @@ class Simulation::Engine {
     Observables result{totals_.potential, totals_.kinetic, totals_.virial};
     if (freedoms > 0) result.temperature = 2 * totals_.kinetic / (freedoms * options_.units.boltzmann);
     if (cell_.fully_periodic()) {
-      result.pressure = options_.units.pressure_per_energy_density * (2 * totals_.kinetic + totals_.virial) / (3 * cell_.volume());
+      result.pressure =
+          options_.units.pressure_per_energy_density * (2 * totals_.kinetic + totals_.virial) / (3 * cell_.volume());
     }
     return result;
   }
@@ -125,12 +128,14 @@ class Simulation::Engine {
   AnyPairField field_of(const Terms& terms, double cutoff) {
     using Field = PairField<Geometry, Terms>;
     state_.sites = per_atom<typename Field::Site>(3);
-    return Field{Geometry{list_.grid()}, terms, static_cast<typename Field::Real>(cutoff * cutoff), list_.view(), atoms_};
+    return Field{Geometry{list_.grid()}, terms, static_cast<typename Field::Real>(cutoff * cutoff), list_.view(),
+                 atoms_};
   }
 
   AnyPairField make_field(const LennardJones& potential) {
     const auto mixed = [&]<class Real>(Real) {
-      return MixedTerms<Real>{keep(upload(stream_, term_table<Real>(potential))), static_cast<int>(potential.species.size())};
+      return MixedTerms<Real>{keep(upload(stream_, term_table<Real>(potential))),
+                              static_cast<int>(potential.species.size())};
     };
     if (options_.precision == Precision::full) return field_of<ImageGeometry<double>>(mixed(0.0), potential.cutoff);
     if (list_.has_images()) return field_of<ImageGeometry<float>>(mixed(0.0F), potential.cutoff);
@@ -189,7 +194,8 @@ class Simulation::Engine {
         queue_cycle(static_cast<int>(left));
       } else {
         if (!cycle_) cycle_ = stream_.capture([&] { queue_cycle(cycle_steps_); });
-        const std::int64_t cycles = std::min({left / cycle_steps_, most_queued_cycles, control_.step / cycle_steps_ + 1});
+        const std::int64_t cycles =
+            std::min({left / cycle_steps_, most_queued_cycles, control_.step / cycle_steps_ + 1});
         for (std::int64_t cycle = 0; cycle < cycles; ++cycle) cycle_->replay();
       }
       read_control();
@@ -221,7 +227,8 @@ class Simulation::Engine {
     const std::int64_t builds = control_.builds - judged_.builds;
     if (builds < builds_to_judge && steps < std::int64_t{builds_to_judge} * longest_cycle) return;
     judged_ = control_;
-    const auto lifetime = static_cast<int>(std::min<std::int64_t>(steps / std::max<std::int64_t>(builds, 1), longest_cycle));
+    const auto lifetime =
+        static_cast<int>(std::min<std::int64_t>(steps / std::max<std::int64_t>(builds, 1), longest_cycle));
     if (cycle_steps_ > lifetime + lifetime / 16 && cycle_steps_ <= lifetime + lifetime / 4 + 2) return;
     cycle_steps_ = lifetime + lifetime / 8 + 1;
     cycle_.reset();
@@ -235,14 +242,16 @@ class Simulation::Engine {
   void throw_if_unstable() {
     if (control_.runaway.found()) blow_up(control_.runaway.index(), "moved more than half the cutoff in one step");
     if (control_.list.bad_atom.found()) {
-      throw Unstable{"the run stopped at step " + std::to_string(control_.step) + ": an atom flew too far from the origin"};
+      throw Unstable{"the run stopped at step " + std::to_string(control_.step) +
+                     ": an atom flew too far from the origin"};
     }
   }
 
   void ensure_measured() {
     throw_if_unstable();
     if (atoms_ == 0 || measured_step_ == control_.step) return;
-    if (const std::optional<int> atom = take_measurement(false)) blow_up(*atom, "has an energy or force that is not finite");
+    if (const std::optional<int> atom = take_measurement(false))
+      blow_up(*atom, "has an energy or force that is not finite");
   }
 
   /// Returns an atom to blame if the result is not finite.
@@ -255,7 +264,8 @@ class Simulation::Engine {
     const std::vector<Vec3d> forces = fetch(Quantity::forces);
     measured_step_ = -1;
     const auto size = [](Vec3d force) { return std::isfinite(length(force)) ? length(force) : HUGE_VAL; };
-    return std::max_element(forces.begin(), forces.end(), [&](Vec3d a, Vec3d b) { return size(a) < size(b); }) - forces.begin();
+    return std::max_element(forces.begin(), forces.end(), [&](Vec3d a, Vec3d b) { return size(a) < size(b); }) -
+           forces.begin();
   }
 
   Stream stream_;
@@ -275,7 +285,8 @@ class Simulation::Engine {
   std::int64_t measured_step_ = -1;
 };
 
-Simulation::Simulation(const Stream& stream, const System& system, const LennardJones& potential, const SimulationOptions& options)
+Simulation::Simulation(const Stream& stream, const System& system, const LennardJones& potential,
+                       const SimulationOptions& options)
     : engine_{std::make_unique<Engine>(stream, system, potential, options)} {}
 
 Simulation::Simulation(Simulation&&) noexcept = default;

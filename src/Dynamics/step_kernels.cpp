@@ -176,26 +176,32 @@ void StepKernels<P>::aim(Stream& stream, const StepState& state, std::int64_t ta
 }
 
 template <Platform P>
-void StepKernels<P>::reorder(Stream& stream, const StepState& state, const AnyPairField& field, const VerletList& list) {
+void StepKernels<P>::reorder(Stream& stream, const StepState& state, const AnyPairField& field,
+                             const VerletList& list) {
   for_each<P>(stream, state.atoms, GatherAndWrap{state, list.grid(), list.order()});
-  std::visit([&]<class Field>(const Field& pairs) {
+  std::visit(
+      [&]<class Field>(const Field& pairs) {
         for_each<P>(stream, state.atoms, AdoptOrder<typename Field::Geometry>{state, pairs.geometry});
-      }, field);
+      },
+      field);
 }
 
 template <Platform P>
 void StepKernels<P>::take_steps(Stream& stream, const StepState& state, const AnyPairField& field, int steps) {
-  std::visit([&]<class Field>(const Field& pairs) {
+  std::visit(
+      [&]<class Field>(const Field& pairs) {
         for (int place = 0; place < steps; ++place) {
           pair_pass<P>(stream, pairs, TakeStep<typename Field::Geometry>{state, pairs.geometry, place});
         }
-      }, field);
+      },
+      field);
   for_each<P>(stream, 1, EndCycle{state.control, steps});
 }
 
 template <Platform P>
 void StepKernels<P>::measure(Stream& stream, const StepState& state, const AnyPairField& field, bool starting) {
-  std::visit([&]<class Field>(const Field& pairs) { pair_pass<P>(stream, pairs, Measure<typename Field::Site>{state, starting}); },
+  std::visit([&]<class Field>(
+                 const Field& pairs) { pair_pass<P>(stream, pairs, Measure<typename Field::Site>{state, starting}); },
              field);
   int count = state.atoms;
   for (const int stride : {partial_sum_count * 1024, partial_sum_count * 32, partial_sum_count}) {

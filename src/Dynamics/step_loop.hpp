@@ -3,7 +3,8 @@
 ///
 /// The host queues cycles without knowing when the list goes stale. A cycle rebuilds the list if the last one asked
 /// for that, then launches a fixed number of steps; those after an atom has used up its skin do nothing. So the
-/// trajectory depends on neither the length of a cycle nor the host's timing, and no step runs on a list that overflowed.
+/// trajectory depends on neither the length of a cycle nor the host's timing, and no step runs on a list that
+/// overflowed.
 #pragma once
 
 #include <variant>
@@ -51,7 +52,8 @@ struct EnergySums {
 /// Every combination that a step kernel is compiled for.
 using AnyPairField =
     std::variant<PairField<WrappedGeometry, UniformTerms<float>>, PairField<WrappedGeometry, MixedTerms<float>>,
-                 PairField<ImageGeometry<float>, MixedTerms<float>>, PairField<ImageGeometry<double>, MixedTerms<double>>>;
+                 PairField<ImageGeometry<float>, MixedTerms<float>>,
+                 PairField<ImageGeometry<double>, MixedTerms<double>>>;
 
 /// Plain views of a simulation's device memory.
 struct StepState {

@@ -28,11 +28,13 @@ void System::validate() const {
   cell.validate();
   if (std::ssize(positions) > max_atoms) refuse_size();
   if (types.size() != positions.size() || (!velocities.empty() && velocities.size() != positions.size())) {
-    throw InvalidInput{"the system has " + std::to_string(positions.size()) + " positions but " + std::to_string(types.size()) +
-                       " types and " + std::to_string(velocities.size()) + " velocities"};
+    throw InvalidInput{"the system has " + std::to_string(positions.size()) + " positions but " +
+                       std::to_string(types.size()) + " types and " + std::to_string(velocities.size()) +
+                       " velocities"};
   }
   for (std::size_t species = 0; species < masses.size(); ++species) {
-    if (!is_positive(masses[species])) throw InvalidInput{"the mass of species " + std::to_string(species) + " must be positive and finite"};
+    if (!is_positive(masses[species]))
+      throw InvalidInput{"the mass of species " + std::to_string(species) + " must be positive and finite"};
   }
   for (std::size_t atom = 0; atom < positions.size(); ++atom) {
     const auto refuse = [&](const char* why) { throw InvalidInput{"atom " + std::to_string(atom) + " has " + why}; };
@@ -44,7 +46,8 @@ void System::validate() const {
 
 System make_lattice(Lattice lattice, std::array<std::int64_t, 3> cells, double density) {
   if (!is_positive(density)) throw InvalidInput{"the density must be positive and finite"};
-  if (*std::min_element(cells.begin(), cells.end()) < 1) throw InvalidInput{"a lattice has at least one cell on each axis"};
+  if (*std::min_element(cells.begin(), cells.end()) < 1)
+    throw InvalidInput{"a lattice has at least one cell on each axis"};
   const std::vector<Vec3d> basis = basis_of(lattice);
   const Vec3d counts = Vec3<std::int64_t>{cells[0], cells[1], cells[2]}.as<double>();
   const double atoms = counts.x * counts.y * counts.z * static_cast<double>(basis.size());
@@ -82,7 +85,8 @@ void assign_types(System& system, std::span<const double> fractions, std::uint64
 }
 
 void draw_velocities(System& system, double temperature, const constants::UnitSystem& units, std::uint64_t seed) {
-  if (temperature != 0 && !is_positive(temperature)) throw InvalidInput{"the temperature must be finite and not negative"};
+  if (temperature != 0 && !is_positive(temperature))
+    throw InvalidInput{"the temperature must be finite and not negative"};
   system.velocities.assign(system.positions.size(), {});
   system.validate();
   const int atoms = static_cast<int>(system.positions.size());

@@ -34,7 +34,8 @@ LennardJonesParameters LennardJones::between(int first, int second) const {
 void LennardJones::validate() const {
   if (!(cutoff > 0) || !std::isfinite(cutoff)) throw InvalidInput{"the cutoff must be positive and finite"};
   if (species.empty() || std::ssize(species) > max_species) {
-    throw InvalidInput{"a potential has 1 to " + std::to_string(max_species) + " species, not " + std::to_string(species.size())};
+    throw InvalidInput{"a potential has 1 to " + std::to_string(max_species) + " species, not " +
+                       std::to_string(species.size())};
   }
   for (std::size_t i = 0; i < species.size(); ++i) validate_parameters(species[i], "species " + std::to_string(i));
   std::vector<bool> given(species.size() * species.size());

@@ -66,7 +66,9 @@ template <class Real>
 struct MixedTerms {
   const LennardJonesTerm<Real>* table;
   int species;
-  LANEWISE_HOST_DEVICE LennardJonesTerm<Real> between(int first, int second) const { return table[first * species + second]; }
+  LANEWISE_HOST_DEVICE LennardJonesTerm<Real> between(int first, int second) const {
+    return table[first * species + second];
+  }
 };
 
 }  // namespace lanewise

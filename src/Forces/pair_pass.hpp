@@ -89,7 +89,8 @@ struct WarpPairPass {
     for (; left > 0; left -= 4 * group) {
       const EntryQuad entries = coming;
       EntryQuad images{};
-      if constexpr (Field::Geometry::needs_images) images = load_streaming(field.list.images + (quad - field.list.neighbors));
+      if constexpr (Field::Geometry::needs_images)
+        images = load_streaming(field.list.images + (quad - field.list.neighbors));
       quad += stride;
       if (left > 4 * group) coming = load_streaming(quad);
       typename Field::Site others[4];
@@ -140,7 +141,8 @@ struct CpuPairPass {
       for (int i = 0; i < size; i += width) {
         LANEWISE_SIMD(simdlen(width))
         for (int k = 0; k < width; ++k) {
-          add(own, others[i + k], Field::Geometry::needs_images ? images[i + k] : 0, i + k < size, x[k], y[k], z[k], energy[k], virial[k]);
+          add(own, others[i + k], Field::Geometry::needs_images ? images[i + k] : 0, i + k < size, x[k], y[k], z[k],
+              energy[k], virial[k]);
         }
       }
     }
@@ -152,7 +154,8 @@ struct CpuPairPass {
  private:
   /// A function of its own, because GCC does not vectorise structures that are declared in an OpenMP loop.
   template <class Site, class Real>
-  void add(const Site& own, const Site& other, int image, bool listed, Real& x, Real& y, Real& z, Real& energy, Real& virial) const {
+  void add(const Site& own, const Site& other, int image, bool listed, Real& x, Real& y, Real& z, Real& energy,
+           Real& virial) const {
     const typename Field::Sum part = field.pair(own, other, image, listed);
     x += part.force.x;
     y += part.force.y;

@@ -1,3 +1,5 @@
-lanewise_add_library(neighbors cell.cpp search/bins.cpp verlet_list.cpp)
-lanewise_kernel_sources(lanewise_neighbors search/bins_kernels.cpp verlet_kernels.cpp)
+lanewise_add_library(neighbors cell.cpp neighbor_list.cpp verlet_list.cpp list/list_builder.cpp list/list_rules.cpp
+                     search/bins.cpp search/faults.cpp)
+lanewise_kernel_sources(lanewise_neighbors verlet_kernels.cpp list/list_kernels.cpp list/search_as_found.cpp
+                        list/search_sorted.cpp search/bins_kernels.cpp)
 target_link_libraries(lanewise_neighbors PUBLIC lanewise::sorting)

@@ -15,7 +15,8 @@ void Cell::validate() const {
     if (!periodic[axis]) continue;
     const std::string ordinal = ordinals[axis];
     if (!std::isfinite(length(vectors[axis]))) throw InvalidInput{"the " + ordinal + " cell vector is not finite"};
-    if (length(vectors[axis]) == 0) throw InvalidInput{"singular cell: zero vector on a periodic axis (the " + ordinal + ")"};
+    if (length(vectors[axis]) == 0)
+      throw InvalidInput{"singular cell: zero vector on a periodic axis (the " + ordinal + ")"};
   }
   throw InvalidInput{"singular cell: the periodic vectors are linearly dependent"};
 }

@@ -38,7 +38,9 @@ class WrappedGeometry {
   [[nodiscard]] LANEWISE_HOST_DEVICE Site site(Vec3d position, int type) const {
     // Adding this leaves the nearest integer, modulo 2^32, in the low word.
     constexpr double integer_shift = 6755399441055744.0;
-    const auto low_word = [](double steps) { return static_cast<std::uint32_t>(reinterpret<std::uint64_t>(steps + integer_shift)); };
+    const auto low_word = [](double steps) {
+      return static_cast<std::uint32_t>(reinterpret<std::uint64_t>(steps + integer_shift));
+    };
     const Vec3d steps = to_fraction_.project(position);
     return {{low_word(steps.x), low_word(steps.y), low_word(steps.z)}, type};
   }

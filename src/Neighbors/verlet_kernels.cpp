@@ -32,7 +32,8 @@ struct VerletSink {
 
   LANEWISE_HOST_DEVICE void close(Row atom, int count) const {
     list.counts[atom] = smaller(count, list.capacity);
-    if (count > list.capacity && count > load_relaxed(&status->needed_capacity)) atomic_max(&status->needed_capacity, count);
+    if (count > list.capacity && count > load_relaxed(&status->needed_capacity))
+      atomic_max(&status->needed_capacity, count);
   }
 };
 

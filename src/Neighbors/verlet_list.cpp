@@ -1,4 +1,4 @@
-#include <cstdlib>
+
 
 #include <lanewise/Accelerator/dispatch.hpp>
 #include <lanewise/Constants/warp.hpp>
@@ -6,12 +6,6 @@
 
 namespace lanewise {
 namespace {
-
-detail::GridRequest request_for(const Device& device, double reach, int atoms) {
-  const double most_pairs = static_cast<double>(device.memory_bytes) / sizeof(int) / larger(atoms, 1);
-  const char* knob = std::getenv("LW_COLUMN");
-  return {reach, smaller(most_pairs, double{1 << 30}), knob ? float(std::atof(knob)) : device.platform == Platform::cpu ? 16.0F : 4.0F};
-}
 
 /// Whether a vector within reach spans less than half of each cell vector, so that wrapping finds it.
 bool nearest_image_suffices(const detail::Grid& grid) {
@@ -24,7 +18,7 @@ bool nearest_image_suffices(const detail::Grid& grid) {
 
 VerletList::VerletList(Stream& stream, const Cell& cell, double reach, int atoms, bool force_images)
     : atoms_{atoms},
-      grid_{detail::plan_grid_or_throw(cell, request_for(stream.device(), reach, atoms), atoms)},
+      grid_{detail::plan_grid_or_throw(cell, detail::grid_request(stream.device(), reach, sizeof(int)), atoms, atoms)},
       has_images_{force_images || !nearest_image_suffices(grid_)},
       stored_grid_{stream, 1},
       counts_{stream, static_cast<std::size_t>(atoms)} {
@@ -51,7 +45,8 @@ void VerletList::reserve(Stream& stream, int entries) {
   neighbors_.grow(stream, rows * quads);
   if (has_images_) images_.grow(stream, rows * quads);
   const bool interleaved = stream.device().platform != Platform::cpu;
-  view_ = {counts_.data(), neighbors_.data(), images_.data(), 4 * quads, interleaved ? 1 : quads, interleaved ? rows : 1};
+  view_ = {counts_.data(), neighbors_.data(),       images_.data(),
+           4 * quads,      interleaved ? 1 : quads, interleaved ? rows : 1};
 }
 
 }  // namespace lanewise

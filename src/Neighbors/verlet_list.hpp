@@ -28,7 +28,7 @@ struct VerletView {
 
 /// What a build found wrong, in device memory. It stays set until the host clears it.
 struct VerletStatus {
-  detail::FirstFault bad_atom;  ///< a position without a place
+  detail::AtomFaults bad_atom;  ///< a position without a place
   int needed_capacity;          ///< nonzero if a row did not fit
 
   [[nodiscard]] LANEWISE_HOST_DEVICE bool usable() const { return !bad_atom.found() && needed_capacity == 0; }

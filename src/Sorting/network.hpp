@@ -32,9 +32,9 @@ namespace detail {
 /// What follows the four hypercube layers in M. W. Green's 60-comparator network for 16 items (Knuth, The Art of
 /// Computer Programming, volume 3, section 5.3.4).
 inline constexpr std::array<Comparator, 28> green_tail{
-    {{5, 10}, {6, 9},  {3, 12},  {13, 14}, {7, 11}, {1, 2},   {4, 8}, {1, 4},  {7, 13}, {2, 8},
-     {11, 14}, {5, 6}, {9, 10},  {2, 4},   {11, 13}, {3, 8},  {7, 12}, {6, 8}, {10, 12}, {3, 5},
-     {7, 9},  {3, 4},  {5, 6},   {7, 8},   {9, 10}, {11, 12}, {6, 7}, {8, 9}}};
+    {{5, 10},  {6, 9}, {3, 12}, {13, 14}, {7, 11},  {1, 2},   {4, 8},  {1, 4}, {7, 13},  {2, 8},
+     {11, 14}, {5, 6}, {9, 10}, {2, 4},   {11, 13}, {3, 8},   {7, 12}, {6, 8}, {10, 12}, {3, 5},
+     {7, 9},   {3, 4}, {5, 6},  {7, 8},   {9, 10},  {11, 12}, {6, 7},  {8, 9}}};
 
 /// Batcher's odd-even merge of the two sorted halves of `size` items.
 template <class Emit>

@@ -34,7 +34,8 @@ LANEWISE_DEVICE bool repair_ties(const Team& team, Code (&codes)[Items], std::ui
   const int first = team.rank() * Items;
   LANEWISE_NO_UNROLL
   for (int round = 0;; ++round) {
-    const auto next_door = team.adjacent(RankedCode<Code>{codes[0], ranks[0]}, RankedCode<Code>{codes[last], ranks[last]});
+    const auto next_door =
+        team.adjacent(RankedCode<Code>{codes[0], ranks[0]}, RankedCode<Code>{codes[last], ranks[last]});
     const bool swap_first = first > 0 && first < count && digest(codes[0]) < digest(next_door.before.code);
     const bool swap_last = first + Items < count && digest(next_door.after.code) < digest(codes[last]);
     bool disorder = swap_last;

@@ -13,7 +13,8 @@ namespace lanewise {
 
 /// A Buffer, span, vector or array of 32- or 64-bit integers.
 template <class Range>
-concept IndexRange = std::integral<ElementOf<Range>> && (sizeof(ElementOf<Range>) == 4 || sizeof(ElementOf<Range>) == 8);
+concept IndexRange =
+    std::integral<ElementOf<Range>> && (sizeof(ElementOf<Range>) == 4 || sizeof(ElementOf<Range>) == 8);
 
 /// The positions from `begin` up to `end`.
 struct Segment {
@@ -36,7 +37,8 @@ class Segments {
   static Segments ranges(const Begins& begins, const Ends& ends) {
     static_assert(std::is_same_v<ElementOf<Begins>, ElementOf<Ends>>, "begins and ends have one integer type");
     if (begins.size() != ends.size()) {
-      throw InvalidInput{"segments have " + std::to_string(begins.size()) + " begins but " + std::to_string(ends.size()) + " ends"};
+      throw InvalidInput{"segments have " + std::to_string(begins.size()) + " begins but " +
+                         std::to_string(ends.size()) + " ends"};
     }
     return {begins.data(), ends.data(), static_cast<std::int64_t>(begins.size()), no_stride};
   }

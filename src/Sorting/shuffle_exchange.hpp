@@ -20,7 +20,8 @@ LANEWISE_DEVICE void rotate_items(std::uint32_t (&items)[Items], int amount) {
     LANEWISE_UNROLL
     for (int i = 0; i < Items; ++i) old[i] = items[i];
     LANEWISE_UNROLL
-    for (int i = 0; i < Items; ++i) items[i] = (amount & step) != 0 ? old[(i + (Back ? Items - step : step)) % Items] : old[i];
+    for (int i = 0; i < Items; ++i)
+      items[i] = (amount & step) != 0 ? old[(i + (Back ? Items - step : step)) % Items] : old[i];
   }
 }
 

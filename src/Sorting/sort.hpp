@@ -23,8 +23,8 @@ enum class Direction { ascending, descending };
 /// The options of a sort that the host calls.
 struct SortOptions {
   Direction direction = Direction::ascending;
-  bool stable = false;  ///< equal keys keep their order; argsort always does that
-  int begin_bit = 0;    ///< lower bits of an integer key are ignored
+  bool stable = false;              ///< equal keys keep their order; argsort always does that
+  int begin_bit = 0;                ///< lower bits of an integer key are ignored
   std::optional<int> end_bit = {};  ///< this and higher bits of an integer key are ignored
 };
 

@@ -44,7 +44,11 @@ class WarpTeam {
   LANEWISE_DEVICE static constexpr int span() { return Width; }
   LANEWISE_DEVICE static constexpr bool busy() { return true; }
   LANEWISE_DEVICE void sync() const { sync_warp<Width>(context_); }
-  LANEWISE_DEVICE bool any(bool vote) const { return lanewise::any<Width>(context_, vote); }
+
+  /// Logical warps that promise to stay in step must also branch together.
+  LANEWISE_DEVICE bool any(bool vote) const {
+    return lanewise::any<(requires { Context::in_step; }) ? 0 : Width>(context_, vote);
+  }
 
   template <class T, class Operation>
   LANEWISE_DEVICE T reduce(T value, Operation operation) const {

@@ -96,7 +96,8 @@ LANEWISE_DEVICE void sort_tile(const Team& team, Key (&keys)[Items], Value (&val
     using Code = typename Less::template Code<Key>;
     Code codes[Items];
     LANEWISE_UNROLL
-    for (int i = 0; i < Items; ++i) codes[i] = whole || team.rank() * Items + i < count ? Less::encode(keys[i]) : ~Code{0};
+    for (int i = 0; i < Items; ++i)
+      codes[i] = whole || team.rank() * Items + i < count ? Less::encode(keys[i]) : ~Code{0};
     if constexpr (ranked) {
       std::uint32_t ranks[Items] = {};
       ranked_sort(team, codes, ranks, whole ? team.span() * Items : smaller(count, team.span() * Items),

@@ -42,7 +42,8 @@ BOOST_AUTO_TEST_CASE(devices_end_with_the_cpu_and_the_best_comes_first) {
   const std::vector<Device> all = devices();
   BOOST_TEST((all.back().platform == Platform::cpu));
   BOOST_TEST(best_device().name == all.front().name);
-  for (const Device& device : all) BOOST_TEST((device.memory_bytes > 0 && device.multiprocessors > 0 && device.lanes > 0));
+  for (const Device& device : all)
+    BOOST_TEST((device.memory_bytes > 0 && device.multiprocessors > 0 && device.lanes > 0));
   check_throws<Error>([] { find_device(test::device().platform, 999); }, "device 999");
 }
 

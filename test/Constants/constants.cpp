@@ -9,8 +9,8 @@ namespace {
 
 template <class Warp>
 std::vector<int> numbers_of() {
-  return {Warp::size,      Warp::bits,      Warp::lane_mask,    Warp::twice_size,   Warp::twice_bits,
-          Warp::twice_mask, Warp::half_size, Warp::half_bits,    Warp::half_mask,    Warp::quarter_size,
+  return {Warp::size,         Warp::bits,         Warp::lane_mask,         Warp::twice_size, Warp::twice_bits,
+          Warp::twice_mask,   Warp::half_size,    Warp::half_bits,         Warp::half_mask,  Warp::quarter_size,
           Warp::quarter_bits, Warp::quarter_mask, Warp::three_quarter_size};
 }
 

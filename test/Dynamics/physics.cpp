@@ -37,7 +37,8 @@ BOOST_AUTO_TEST_CASE(nist_state_points_at_a_temperature_of_0_85) {
     Simulation melt{Stream{device()}, system, potential, {.time_step = 0.003}};
     melt.advance(2000);
     system.positions = melt.positions();
-    Simulation simulation{Stream{device()}, system, potential, {.time_step = 0.005, .thermostat = Langevin{0.85, 2, 1}}};
+    Simulation simulation{
+        Stream{device()}, system, potential, {.time_step = 0.005, .thermostat = Langevin{0.85, 2, 1}}};
     simulation.advance(4000);
     constexpr int samples = 8000;
     const TailCorrection tail = tail_correction(potential, system.types, system.cell);

@@ -14,7 +14,8 @@ struct Evaluation {
   std::vector<Vec3d> forces;
 };
 
-inline Evaluation brute_force(const System& system, const std::vector<Vec3d>& positions, const LennardJones& potential) {
+inline Evaluation brute_force(const System& system, const std::vector<Vec3d>& positions,
+                              const LennardJones& potential) {
   const auto& vectors = system.cell.vectors;
   Vec3d reciprocal[3];
   Vec3i images{};
@@ -28,8 +29,12 @@ inline Evaluation brute_force(const System& system, const std::vector<Vec3d>& po
     const double r = length(separation);
     if (r >= potential.cutoff || (i == j && r == 0)) return;
     const LennardJonesParameters pair = potential.between(system.types[i], system.types[j]);
-    const auto energy = [&](double at) { return 4 * pair.epsilon * (std::pow(pair.sigma / at, 12) - std::pow(pair.sigma / at, 6)); };
-    const auto slope = [&](double at) { return -24 * pair.epsilon * (2 * std::pow(pair.sigma / at, 12) - std::pow(pair.sigma / at, 6)) / at; };
+    const auto energy = [&](double at) {
+      return 4 * pair.epsilon * (std::pow(pair.sigma / at, 12) - std::pow(pair.sigma / at, 6));
+    };
+    const auto slope = [&](double at) {
+      return -24 * pair.epsilon * (2 * std::pow(pair.sigma / at, 12) - std::pow(pair.sigma / at, 6)) / at;
+    };
     const double slope_shift = potential.form == CutoffForm::force_shifted ? slope(potential.cutoff) : 0;
     const double shift = potential.form == CutoffForm::truncated ? 0 : energy(potential.cutoff);
     sums.energy += (energy(r) - shift - (r - potential.cutoff) * slope_shift) / 2;
@@ -42,7 +47,8 @@ inline Evaluation brute_force(const System& system, const std::vector<Vec3d>& po
       for (int axis = 0; axis < 3; ++axis) nearest -= std::round(dot(nearest, reciprocal[axis])) * vectors[axis];
       for (double x = -images.x; x <= images.x; ++x) {
         for (double y = -images.y; y <= images.y; ++y) {
-          for (double z = -images.z; z <= images.z; ++z) add(i, j, nearest + x * vectors[0] + y * vectors[1] + z * vectors[2]);
+          for (double z = -images.z; z <= images.z; ++z)
+            add(i, j, nearest + x * vectors[0] + y * vectors[1] + z * vectors[2]);
         }
       }
     }

@@ -10,7 +10,8 @@ BOOST_AUTO_TEST_CASE(steps_match_velocity_verlet) {
   system.masses = {1.7};
   const LennardJones potential = plain_potential();
   constexpr double dt = 0.004;
-  Simulation simulation{Stream{device()}, system, potential, {.time_step = dt, .precision = Precision::full, .skin = 0.1}};
+  Simulation simulation{
+      Stream{device()}, system, potential, {.time_step = dt, .precision = Precision::full, .skin = 0.1}};
   BOOST_TEST(relative_rms(simulation.velocities(), system.velocities) < 1e-14);
   simulation.advance(40);
   const auto half_kick = [&] {
@@ -33,7 +34,8 @@ BOOST_AUTO_TEST_CASE(a_seed_gives_one_trajectory_however_it_is_split_and_measure
   const System system = emulated() ? hot_crystal({4, 4, 4}) : hot_crystal({11, 11, 12});
   const int steps = emulated() ? 60 : 600;
   const auto run = [&](std::uint64_t seed, int piece) {
-    Simulation simulation{Stream{device()}, system, plain_potential(), {.time_step = 0.005, .thermostat = Langevin{1.2, 2, seed}}};
+    Simulation simulation{
+        Stream{device()}, system, plain_potential(), {.time_step = 0.005, .thermostat = Langevin{1.2, 2, seed}}};
     while (simulation.step() < steps) {
       simulation.advance(std::min<std::int64_t>(piece, steps - simulation.step()));
       static_cast<void>(simulation.velocities());
@@ -65,7 +67,8 @@ BOOST_AUTO_TEST_CASE(a_list_that_outgrows_its_rows_loses_nothing) {
 
 BOOST_AUTO_TEST_CASE(a_blow_up_names_the_step_and_the_atom) {
   // Atom 2 is thrown at atom 1, and lands deep in its core at the third step.
-  const System system{Cell::orthorhombic({30, 30, 30}), {{9, 9, 9}, {1, 1, 1}, {4.4, 1, 1}}, {{}, {}, {-100, 0, 0}}, {0, 0, 0}, {1}};
+  const System system{
+      Cell::orthorhombic({30, 30, 30}), {{9, 9, 9}, {1, 1, 1}, {4.4, 1, 1}}, {{}, {}, {-100, 0, 0}}, {0, 0, 0}, {1}};
   Simulation simulation{Stream{device()}, system, plain_potential(), {.time_step = 0.01}};
   check_throws<Unstable>([&] { simulation.advance(100); }, "at step 4: atom 1 moved");
   check_throws<Unstable>([&] { simulation.positions(); }, "at step 4");

@@ -13,7 +13,8 @@ BOOST_AUTO_TEST_CASE(the_force_is_the_slope_of_the_energy_in_every_form, *utf::t
     const auto term = LennardJonesTerm<double>::of({3.4, 0.24}, 8.5, form);
     for (const double r : {3.1, 4.0, 7.0}) {
       constexpr double h = 1e-5;
-      BOOST_TEST(term(r * r).force_over_distance * r == (term((r - h) * (r - h)).energy - term((r + h) * (r + h)).energy) / (2 * h));
+      BOOST_TEST(term(r * r).force_over_distance * r ==
+                 (term((r - h) * (r - h)).energy - term((r + h) * (r + h)).energy) / (2 * h));
     }
   }
 }
@@ -22,7 +23,8 @@ BOOST_AUTO_TEST_CASE(the_forms_end_as_their_names_say) {
   const auto at_cutoff = [](CutoffForm form) { return LennardJonesTerm<double>::of({1, 1}, 2, form)(4); };
   BOOST_TEST(at_cutoff(CutoffForm::truncated).energy == -63.0 / 1024);
   BOOST_TEST(at_cutoff(CutoffForm::shifted).energy == 0);
-  BOOST_TEST(at_cutoff(CutoffForm::shifted).force_over_distance == at_cutoff(CutoffForm::truncated).force_over_distance);
+  BOOST_TEST(at_cutoff(CutoffForm::shifted).force_over_distance ==
+             at_cutoff(CutoffForm::truncated).force_over_distance);
   BOOST_TEST(at_cutoff(CutoffForm::force_shifted).energy == 0);
   BOOST_TEST(at_cutoff(CutoffForm::force_shifted).force_over_distance == 0);
 }

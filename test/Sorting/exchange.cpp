@@ -76,14 +76,16 @@ void check_moves(int threads, int width, int items, int bytes,
     std::vector<unsigned char> expected(input.size());
     for (int slot = 0; slot < threads * items; ++slot) {
       const int own = slot % tile;
-      const int position = move == Move::to_striped ? own : (move == Move::to_blocked ? own % items * width + own / items : ranks[slot]);
+      const int position =
+          move == Move::to_striped ? own : (move == Move::to_blocked ? own % items * width + own / items : ranks[slot]);
       const bool striped = move == Move::to_striped || move == Move::scatter_striped;
       const int target = slot - own + (striped ? position % width * items + position / width : position);
       std::copy_n(&input[slot * bytes], bytes, &expected[target * bytes]);
     }
     Buffer<unsigned char> data = upload(stream, input);
     run(stream, data.data(), device_ranks.data(), move);
-    BOOST_TEST((download(stream, data) == expected), "move " << static_cast<int>(move) << ", " << width << " x " << items);
+    BOOST_TEST((download(stream, data) == expected),
+               "move " << static_cast<int>(move) << ", " << width << " x " << items);
   }
 }
 
@@ -113,7 +115,8 @@ int worst_conflict() {
   const auto access = [&](int first_lane, int lanes, int length, auto position) {
     std::array<int, 32> banks{};
     for (int lane = first_lane; lane < first_lane + lanes; ++lane) {
-      for (int word = 0; word < length; ++word) worst = std::max(worst, ++banks[(&words.at(position(lane) + word) - memory.data()) % 32]);
+      for (int word = 0; word < length; ++word)
+        worst = std::max(worst, ++banks[(&words.at(position(lane) + word) - memory.data()) % 32]);
     }
   };
   for (int i = 0; i < Items; ++i) {

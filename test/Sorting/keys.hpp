@@ -16,8 +16,9 @@ namespace lanewise::test {
 
 enum class Pattern { random, all_equal, sorted, reversed, few_values, extremes, skewed, close_with_outliers };
 
-inline constexpr std::array all_patterns{Pattern::random,     Pattern::all_equal, Pattern::sorted, Pattern::reversed,
-                                         Pattern::few_values, Pattern::extremes,  Pattern::skewed, Pattern::close_with_outliers};
+inline constexpr std::array all_patterns{Pattern::random,   Pattern::all_equal,          Pattern::sorted,
+                                         Pattern::reversed, Pattern::few_values,         Pattern::extremes,
+                                         Pattern::skewed,   Pattern::close_with_outliers};
 
 template <class Key>
 std::uint64_t bits_of(Key key) {
@@ -48,9 +49,16 @@ std::vector<Key> make_keys(Pattern pattern, std::size_t count, std::mt19937_64& 
   using Limits = std::numeric_limits<Key>;
   constexpr std::uint64_t sign = std::uint64_t{1} << (8 * sizeof(Key) - 1);
   // Among these is whatever a sort pads with, in either direction, and both zeros.
-  const std::array extremes{Limits::lowest(),     Limits::max(),        Limits::infinity(),       Key{0},
-                            with_bits<Key>(sign), with_bits<Key>(~sign), with_bits<Key>(~std::uint64_t{0}), Limits::quiet_NaN(),
-                            with_bits<Key>(bits_of(Limits::infinity()) | sign), with_bits<Key>(1)};
+  const std::array extremes{Limits::lowest(),
+                            Limits::max(),
+                            Limits::infinity(),
+                            Key{0},
+                            with_bits<Key>(sign),
+                            with_bits<Key>(~sign),
+                            with_bits<Key>(~std::uint64_t{0}),
+                            Limits::quiet_NaN(),
+                            with_bits<Key>(bits_of(Limits::infinity()) | sign),
+                            with_bits<Key>(1)};
   const std::uint64_t base = random();
   std::vector<Key> keys(count);
   for (Key& key : keys) {

@@ -12,16 +12,15 @@ namespace {
 /// Sixty-four sequences at once: a word for each position, and a bit of it for each sequence.
 using Wires = std::vector<std::uint64_t>;
 
-void order(Wires& wires, int low, int high) {
-  wires[high] |= std::exchange(wires[low], wires[low] & wires[high]);
-}
+void order(Wires& wires, int low, int high) { wires[high] |= std::exchange(wires[low], wires[low] & wires[high]); }
 
 void apply(NetworkKind kind, Wires& wires, int size, int first = 0) {
   for_each_comparator(kind, size, [&](int low, int high) { order(wires, low, high); }, first);
 }
 
 bool is_sorted(const Wires& wires) {
-  return std::adjacent_find(wires.begin(), wires.end(), [](auto low, auto high) { return (low & ~high) != 0; }) == wires.end();
+  return std::adjacent_find(wires.begin(), wires.end(), [](auto low, auto high) { return (low & ~high) != 0; }) ==
+         wires.end();
 }
 
 /// Calls `check` on every sequence of `size` zeros and ones.
@@ -29,7 +28,8 @@ template <class Check>
 void for_all_sequences(int size, Check check) {
   Wires first(size);
   for (int sequence = 0; sequence < 64; ++sequence) {
-    for (int wire = 0; wire < std::min(size, 6); ++wire) first[wire] |= static_cast<std::uint64_t>(sequence >> wire & 1) << sequence;
+    for (int wire = 0; wire < std::min(size, 6); ++wire)
+      first[wire] |= static_cast<std::uint64_t>(sequence >> wire & 1) << sequence;
   }
   for (int batch = 0; batch < 1 << std::max(size - 6, 0); ++batch) {
     Wires wires = first;

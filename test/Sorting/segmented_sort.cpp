@@ -25,9 +25,11 @@ void check_segments(Stream& stream, const Segments& segments, const std::vector<
                     unsigned combinations, bool captured = false) {
   std::mt19937_64 random{count};
   for (unsigned repeat = 0; repeat < combinations; ++repeat) {
-    with_combination(count + repeat, random, [&]<class Key, class Value>(Key, Value, Pattern pattern, Form form, SortOptions options) {
-      check_sort<Key, Value>(stream, make_keys<Key>(pattern, count, random), form, options, &segments, expected, captured);
-    });
+    with_combination(count + repeat, random,
+                     [&]<class Key, class Value>(Key, Value, Pattern pattern, Form form, SortOptions options) {
+                       check_sort<Key, Value>(stream, make_keys<Key>(pattern, count, random), form, options, &segments,
+                                              expected, captured);
+                     });
   }
 }
 
@@ -46,12 +48,14 @@ void check_offsets(const std::vector<std::int64_t>& lengths, unsigned combinatio
 
 BOOST_AUTO_TEST_CASE(short_segments_of_mixed_lengths) {
   std::mt19937_64 random{1};
-  for (const int longest : {1, 20, 70, 600}) check_offsets<int>(random_lengths(4000 / (longest + 9), longest, random), 14);
+  for (const int longest : {1, 20, 70, 600})
+    check_offsets<int>(random_lengths(4000 / (longest + 9), longest, random), 14);
 }
 
 BOOST_AUTO_TEST_CASE(lengths_around_every_threshold) {
-  check_offsets<std::int64_t>({0, 15, 16, 17, 127, 128, 129, 256, 257, 511, 512, 513, 1024, 1025, 0, 2048, 2049, 4096, 4097, 8192, 8193},
-                              emulated() ? 7 : 42);
+  check_offsets<std::int64_t>(
+      {0, 15, 16, 17, 127, 128, 129, 256, 257, 511, 512, 513, 1024, 1025, 0, 2048, 2049, 4096, 4097, 8192, 8193},
+      emulated() ? 7 : 42);
 }
 
 BOOST_AUTO_TEST_CASE(long_segments_among_short_ones) {
@@ -103,7 +107,8 @@ BOOST_AUTO_TEST_CASE(invalid_segments_write_nothing_and_fail_at_the_next_synchro
   Stream stream{device()};
   constexpr std::int64_t huge = std::numeric_limits<std::int64_t>::max();
   const std::vector<int> input{9, 8, 7, 6, 5, 4, 3, 2};
-  for (const auto [begin, end] : {Segment{-1, 2}, Segment{3, 2}, Segment{3, 7}, Segment{-huge, huge}, Segment{huge, huge}}) {
+  for (const auto [begin, end] :
+       {Segment{-1, 2}, Segment{3, 2}, Segment{3, 7}, Segment{-huge, huge}, Segment{huge, huge}}) {
     Buffer<int> keys = upload(stream, input);
     const auto begins = upload(stream, std::vector{std::int64_t{0}, begin});
     const auto ends = upload(stream, std::vector{std::int64_t{2}, end});

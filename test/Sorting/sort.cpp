@@ -11,9 +11,11 @@ void check_sizes(const std::vector<std::size_t>& sizes, unsigned combinations) {
   unsigned number = 0;
   for (const std::size_t size : sizes) {
     for (unsigned repeat = 0; repeat < combinations; ++repeat) {
-      with_combination(number++, random, [&]<class Key, class Value>(Key, Value, Pattern pattern, Form form, SortOptions options) {
-        check_sort<Key, Value>(stream, make_keys<Key>(pattern, size, random), form, options, nullptr, {}, repeat % 3 == 2);
-      });
+      with_combination(number++, random,
+                       [&]<class Key, class Value>(Key, Value, Pattern pattern, Form form, SortOptions options) {
+                         check_sort<Key, Value>(stream, make_keys<Key>(pattern, size, random), form, options, nullptr,
+                                                {}, repeat % 3 == 2);
+                       });
     }
   }
 }
@@ -45,7 +47,8 @@ BOOST_AUTO_TEST_CASE(zeros_and_nans_have_one_order_at_every_size) {
   Stream stream{device()};
   std::mt19937_64 random{1};
   for (const std::size_t size : {50, 5000, on_a_gpu({}) ? 2'200'000 : 20'000}) {
-    check_sort<float, std::uint32_t>(stream, make_keys<float>(Pattern::extremes, size, random), Form::keys, {.stable = true});
+    check_sort<float, std::uint32_t>(stream, make_keys<float>(Pattern::extremes, size, random), Form::keys,
+                                     {.stable = true});
     check_sort<double, std::uint32_t>(stream, make_keys<double>(Pattern::extremes, size, random), Form::pairs,
                                       {.direction = Direction::descending, .stable = true});
   }
@@ -56,10 +59,13 @@ BOOST_AUTO_TEST_CASE(only_the_bits_in_range_count) {
   std::mt19937_64 random{2};
   for (const std::size_t size : {700, 6000, on_a_gpu({}) ? 2'200'000 : 3}) {
     const auto wide = make_keys<std::uint64_t>(Pattern::random, size, random);
-    check_sort<std::uint64_t, std::uint32_t>(stream, wide, Form::pairs, {.stable = true, .begin_bit = 55, .end_bit = 64});
-    check_sort<std::int32_t, std::uint32_t>(stream, make_keys<std::int32_t>(Pattern::random, size, random), Form::keys_in_place,
+    check_sort<std::uint64_t, std::uint32_t>(stream, wide, Form::pairs,
+                                             {.stable = true, .begin_bit = 55, .end_bit = 64});
+    check_sort<std::int32_t, std::uint32_t>(stream, make_keys<std::int32_t>(Pattern::random, size, random),
+                                            Form::keys_in_place,
                                             {.direction = Direction::descending, .stable = true, .begin_bit = 27});
-    check_sort<std::uint32_t, std::uint32_t>(stream, make_keys<std::uint32_t>(Pattern::random, size, random), Form::argsort, {.end_bit = 11});
+    check_sort<std::uint32_t, std::uint32_t>(stream, make_keys<std::uint32_t>(Pattern::random, size, random),
+                                             Form::argsort, {.end_bit = 11});
   }
 }
 
@@ -69,7 +75,8 @@ BOOST_AUTO_TEST_CASE(keys_that_fool_the_sample_are_still_sorted) {
   constexpr unsigned tile = 1024;
   std::mt19937_64 random{3};
   std::vector<std::uint32_t> keys = make_keys<std::uint32_t>(Pattern::random, count, random);
-  for (unsigned i = 0; i < tile; ++i) keys[i * (count / tile) + ((i * i * 0x9E3779B1U >> 16) * (count / tile) >> 16)] = i;
+  for (unsigned i = 0; i < tile; ++i)
+    keys[i * (count / tile) + ((i * i * 0x9E3779B1U >> 16) * (count / tile) >> 16)] = i;
   Stream stream{device()};
   check_sort<std::uint32_t, std::uint32_t>(stream, keys, Form::keys, {});
   for (std::uint32_t& key : keys) key = key < tile ? 0 : key % 7 + 1;
@@ -133,7 +140,8 @@ BOOST_AUTO_TEST_CASE(more_than_2_to_the_32_keys, *boost::unit_test::precondition
   lanewise::sort(stream, keys);
   std::sort(pattern.begin(), pattern.end());
   std::size_t wrong = 0;
-  for (const std::size_t first : {std::size_t{0}, (std::size_t{1} << 31) - 5000, (std::size_t{1} << 32) - 5000, keys.size() - period}) {
+  for (const std::size_t first :
+       {std::size_t{0}, (std::size_t{1} << 31) - 5000, (std::size_t{1} << 32) - 5000, keys.size() - period}) {
     const std::vector<std::uint32_t> piece = download(stream, keys.view().subspan(first, period));
     for (std::size_t i = 0; i < period; ++i) wrong += piece[i] != pattern[(first + i) / repeats];
   }

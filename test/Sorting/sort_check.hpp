@@ -13,8 +13,9 @@ namespace lanewise::test {
 
 enum class Form { keys, keys_in_place, pairs, pairs_in_place, values_in_place, argsort, argsort_with_keys };
 
-inline constexpr std::array all_forms{Form::keys,   Form::keys_in_place,    Form::pairs, Form::pairs_in_place, Form::values_in_place,
-                                      Form::argsort, Form::argsort_with_keys};
+inline constexpr std::array all_forms{
+    Form::keys,    Form::keys_in_place,    Form::pairs, Form::pairs_in_place, Form::values_in_place,
+    Form::argsort, Form::argsort_with_keys};
 
 template <class Key>
 bool ordered_by(const SortOptions& options, Key a, Key b) {
@@ -23,7 +24,8 @@ bool ordered_by(const SortOptions& options, Key a, Key b) {
   constexpr int width = 8 * sizeof(Key);
   const auto field = [&](Key key) {
     const std::uint64_t biased = bits_of(key) ^ std::uint64_t{std::is_signed_v<Key>} << (width - 1);
-    return biased << (64 - options.end_bit.value_or(width)) >> (64 - options.end_bit.value_or(width) + options.begin_bit);
+    return biased << (64 - options.end_bit.value_or(width)) >>
+           (64 - options.end_bit.value_or(width) + options.begin_bit);
   };
   return field(a) < field(b);
 }
@@ -74,29 +76,34 @@ void check_sort(Stream& stream, const std::vector<Key>& input, Form form, const 
   std::vector<Key> output = download(stream, keys_out);
   std::vector<Value> sources = download(stream, values_out);
   const std::vector<Value> none;
-  bool right = input.empty() || std::memcmp(download(stream, keys).data(), input.data(), input.size() * sizeof(Key)) == 0;
+  bool right =
+      input.empty() || std::memcmp(download(stream, keys).data(), input.data(), input.size() * sizeof(Key)) == 0;
   for (const auto [begin, end] : expected) {
     for (std::int64_t i = begin; i < end && form == Form::argsort; ++i) output[i] = input.at(sources[i]);
-    right &= is_sorted_from(input, output, form >= Form::pairs ? sources : none, begin, end,
-                            [&](Key a, Key b) { return ordered_by(options, a, b); }, options.stable || form >= Form::argsort);
+    right &= is_sorted_from(
+        input, output, form >= Form::pairs ? sources : none, begin, end,
+        [&](Key a, Key b) { return ordered_by(options, a, b); }, options.stable || form >= Form::argsort);
     std::copy(output.begin() + begin, output.begin() + end, untouched_keys.begin() + begin);
     std::copy(sources.begin() + begin, sources.begin() + end, untouched_values.begin() + begin);
   }
-  right &= sources == untouched_values && (input.empty() || std::memcmp(output.data(), untouched_keys.data(), input.size() * sizeof(Key)) == 0);
-  BOOST_TEST(right, input.size() << " keys of " << typeid(Key).name() << ", values of " << sizeof(Value) << " bytes, form "
-                                 << static_cast<int>(form) << ", stable " << options.stable << ", direction "
-                                 << static_cast<int>(options.direction));
+  right &= sources == untouched_values &&
+           (input.empty() || std::memcmp(output.data(), untouched_keys.data(), input.size() * sizeof(Key)) == 0);
+  BOOST_TEST(right, input.size() << " keys of " << typeid(Key).name() << ", values of " << sizeof(Value)
+                                 << " bytes, form " << static_cast<int>(form) << ", stable " << options.stable
+                                 << ", direction " << static_cast<int>(options.direction));
 }
 
 /// Calls `check(Key{}, Value{}, pattern, form, options)` with the combination that has this number. Successive numbers
 /// go through all of each.
 template <class Check>
 void with_combination(unsigned number, std::mt19937_64& random, Check check) {
-  const SortOptions options{.direction = random() % 2 == 0 ? Direction::ascending : Direction::descending, .stable = random() % 2 == 0};
+  const SortOptions options{.direction = random() % 2 == 0 ? Direction::ascending : Direction::descending,
+                            .stable = random() % 2 == 0};
   const auto with_key = [&](auto key) {
     const Pattern pattern = all_patterns[(number + number / 24) % all_patterns.size()];
     const Form form = all_forms[number % all_forms.size()];
-    random() % 2 == 0 ? check(key, std::uint32_t{}, pattern, form, options) : check(key, std::int64_t{}, pattern, form, options);
+    random() % 2 == 0 ? check(key, std::uint32_t{}, pattern, form, options)
+                      : check(key, std::int64_t{}, pattern, form, options);
   };
   if (number % 6 == 0) with_key(std::uint32_t{});
   if (number % 6 == 1) with_key(float{});

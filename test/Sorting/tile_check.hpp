@@ -69,7 +69,8 @@ struct SortTiles {
     }
     LANEWISE_UNROLL
     for (int i = 0; i < Items; ++i) {
-      const int position = (Traits & striped) != 0 ? thread / width * width * Items + i * width + thread % width : thread * Items + i;
+      const int position =
+          (Traits & striped) != 0 ? thread / width * width * Items + i * width + thread % width : thread * Items + i;
       all_keys[position] = keys[i];
       all_values[position] = values[i] >> 32 == (values[i] & 0xFFFFFFFF) ? values[i] >> 32 : -1;
     }
@@ -96,7 +97,8 @@ void check_tiles(int slots, int tile, unsigned traits, int smallest, bool (*less
     const std::vector<Key> input = make_keys<Key>(pattern, slots, random);
     std::vector<int> counts(slots / tile, tile);
     for (int& count : counts) {
-      if ((traits & partial) != 0) count = std::clamp(static_cast<int>(random() % (tile + tile / 2)) - tile / 4, 0, tile);
+      if ((traits & partial) != 0)
+        count = std::clamp(static_cast<int>(random() % (tile + tile / 2)) - tile / 4, 0, tile);
     }
     Buffer<Key> keys = upload(stream, input);
     Buffer<std::int64_t> values{stream, input.size()};
@@ -117,8 +119,9 @@ template <class Key, int Threads, int Items, unsigned Traits = 0, class Less = A
 void check_tile_sort() {
   using Kernel = SortTiles<Key, Threads, Items, Traits, Less, Smallest>;
   constexpr int blocks = 2;
-  check_tiles<Key>(blocks * Kernel::max_threads * Items, (Kernel::in_block ? Threads : usable_width(Threads)) * Items, Traits,
-                   Smallest, reference_less<Key, Less>, [](Stream& stream, Key* keys, std::int64_t* values, const int* counts) {
+  check_tiles<Key>(blocks * Kernel::max_threads * Items, (Kernel::in_block ? Threads : usable_width(Threads)) * Items,
+                   Traits, Smallest, reference_less<Key, Less>,
+                   [](Stream& stream, Key* keys, std::int64_t* values, const int* counts) {
                      launch<compiled_platform>(stream, {blocks, Kernel::max_threads, sizeof(typename Kernel::Storage)},
                                                Kernel{keys, values, counts});
                    });

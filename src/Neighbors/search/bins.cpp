@@ -19,31 +19,23 @@ const BinsView& Bins::prepare(Stream& stream, const AtomInput& input, int system
   return view_;
 }
 
-void Bins::sort(Stream& stream, const Grids& grids, FirstFault* bad_atom) {
+void Bins::sort(Stream& stream, const Grids& grids, AtomFaults* bad_atom) {
   dispatch(stream.device().platform, [&]<Platform P>() { sort_on<P>(stream, grids, bad_atom); });
 }
 
-Grid plan_grid_or_throw(const Cell& cell, const GridRequest& request, int atoms) {
-  cell.validate();
-  Grid grid;
-  const GridFault fault = plan_grid(cell, request, 0, 0, atoms, grid);
-  if (fault == GridFault::too_many_pairs) {
-    throw InvalidInput{"the cell is so small beside the cutoff that the list cannot fit in memory: each of " +
-                       std::to_string(atoms) + " atoms would have more than " +
-                       std::to_string(static_cast<std::int64_t>(request.most_pairs_per_atom)) + " neighbours"};
-  }
-  if (fault == GridFault::too_many_images) {
-    throw InvalidInput{"the cell is too small or too skewed for the cutoff: it would take shifts of more than " +
-                       std::to_string(ShiftCode::max_image) + " cell vectors between atoms in one cell"};
-  }
-  return grid;
+GridRequest grid_request(const Device& device, double cutoff, std::size_t pair_bytes) {
+  // Columns as wide as a tile of queries is long bring the fewest candidates.
+  float column_atoms = device.platform == Platform::cpu ? 16 : 4;
+  if (const char* knob = std::getenv("LW_COLUMN")) column_atoms = std::atof(knob);
+  return {cutoff, pair_bytes > 0 ? static_cast<double>(device.memory_bytes / pair_bytes) : HUGE_VAL, column_atoms};
 }
 
-void refuse_position(const std::string& name, Vec3d position) {
-  if (!std::isfinite(position.x) || !std::isfinite(position.y) || !std::isfinite(position.z)) {
-    throw InvalidInput{name + " has a coordinate that is not finite"};
-  }
-  throw InvalidInput{name + " lies too far from the origin: its shift is too large to represent (the limit is 2^28 cells)"};
+Grid plan_grid_or_throw(const Cell& cell, const GridRequest& request, int atoms, int queries) {
+  cell.validate();
+  Grid grid;
+  const GridFault fault = plan_grid(cell, request, 0, 0, atoms, queries, grid);
+  if (fault != GridFault::none) throw InvalidInput{"the system" + describe(fault)};
+  return grid;
 }
 
 }  // namespace lanewise::detail

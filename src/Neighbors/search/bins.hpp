@@ -12,17 +12,19 @@ namespace lanewise::detail {
 
 /// The most atoms in a search.
 inline constexpr int max_search_atoms = 1 << 29;
+inline constexpr int max_search_systems = 1 << 24;
 
-/// The lowest index at which a kernel found something wrong. All zeros means that none did.
-class FirstFault {
- public:
-  LANEWISE_HOST_DEVICE void report(int index) { atomic_max(&countdown_, INT_MAX - index); }
-  [[nodiscard]] LANEWISE_HOST_DEVICE bool found() const { return countdown_ != 0; }
-  [[nodiscard]] int index() const { return INT_MAX - countdown_; }
-
- private:
-  int countdown_ = 0;
-};
+/// The first index from `begin` on at which a rising array reaches `value`.
+template <class T>
+LANEWISE_HOST_DEVICE int lower_bound(const T* array, int begin, int end, T value) {
+  for (int count = end - begin; count > 0;) {
+    const int half = count / 2;
+    const bool below = array[begin + half] < value;
+    begin += below ? count - half : 0;
+    count = half;
+  }
+  return begin;
+}
 
 /// Atoms as the user gave them, in device memory.
 struct AtomInput {
@@ -34,7 +36,8 @@ struct AtomInput {
   int type_count = 0;
 
   [[nodiscard]] LANEWISE_HOST_DEVICE Vec3d position(int atom) const {
-    return is_double ? static_cast<const Vec3d*>(positions)[atom] : static_cast<const Vec3f*>(positions)[atom].as<double>();
+    return is_double ? static_cast<const Vec3d*>(positions)[atom]
+                     : static_cast<const Vec3f*>(positions)[atom].as<double>();
   }
   [[nodiscard]] LANEWISE_HOST_DEVICE int type(int atom) const { return types != nullptr ? types[atom] : 0; }
 };
@@ -55,7 +58,7 @@ struct alignas(16) Site {
 /// Sorted atoms in device memory. Each system's atoms keep their range of indices.
 struct BinsView {
   AtomInput input;
-  int* order;    ///< the input number of each
+  int* order;  ///< the input number of each
   Point* points;
   int* wraps;    ///< ShiftCode::of_wrap of each
   Site* sites;   ///< may be null
@@ -76,7 +79,7 @@ struct Grids {
   Grid* grids;
   int count;
   std::optional<Grid> only;    ///< a single grid from the host, which binning stores in `grids`
-  const FirstFault* refusals;  ///< if one is found, the grids cannot be used
+  const GridFaults* refusals;  ///< if one is found, the grids cannot be used
 };
 
 class Bins {
@@ -90,13 +93,13 @@ class Bins {
   const BinsView& prepare(Stream& stream, const AtomInput& input, int systems, Contents contents);
 
   /// Queues the sort. Atoms that have no place or no valid type are reported to `bad_atom`, in device memory.
-  void sort(Stream& stream, const Grids& grids, FirstFault* bad_atom);
+  void sort(Stream& stream, const Grids& grids, AtomFaults* bad_atom);
 
   [[nodiscard]] const BinsView& view() const { return view_; }
 
  private:
   template <Platform P>
-  void sort_on(Stream& stream, const Grids& grids, FirstFault* bad_atom);
+  void sort_on(Stream& stream, const Grids& grids, AtomFaults* bad_atom);
 
   BinsView view_{};
   Buffer<unsigned> keys_;
@@ -108,11 +111,11 @@ class Bins {
   Buffer<int> starts_;
 };
 
+/// The request for a device whose memory must hold `pair_bytes` for each pair; 0 if few of them are kept.
+GridRequest grid_request(const Device& device, double cutoff, std::size_t pair_bytes);
+
 /// plan_grid() for one system on the host.
 /// @throws InvalidInput saying what is wrong with the cell.
-Grid plan_grid_or_throw(const Cell& cell, const GridRequest& request, int atoms);
-
-/// @throws InvalidInput saying why an atom, described as `name`, has no place in a grid.
-[[noreturn]] void refuse_position(const std::string& name, Vec3d position);
+Grid plan_grid_or_throw(const Cell& cell, const GridRequest& request, int atoms, int queries);
 
 }  // namespace lanewise::detail

@@ -5,27 +5,16 @@
 namespace lanewise::detail {
 namespace {
 
-/// The first index from `begin` on at which a rising array reaches `value`.
-template <class T>
-LANEWISE_HOST_DEVICE int lower_bound(const T* array, int begin, int end, T value) {
-  for (int count = end - begin; count > 0;) {
-    const int half = count / 2;
-    const bool below = array[begin + half] < value;
-    begin += below ? count - half : 0;
-    count = half;
-  }
-  return begin;
-}
-
 struct FindBins {
   BinsView bins;
   unsigned* keys;
-  FirstFault* bad_atom;
+  AtomFaults* bad_atom;
 
   LANEWISE_HOST_DEVICE void find(const Grid& grid, int atom) const {
     const Located place = grid.locate(bins.input.position(atom));
     const int type = bins.input.type(atom);
-    if (!place.valid || type < 0 || type >= larger(bins.input.type_count, 1)) bad_atom->report(atom);
+    if (!place.valid) bad_atom->report(fault_of(bins.input.position(atom)), atom);
+    if (type < 0 || type >= larger(bins.input.type_count, 1)) bad_atom->report(AtomFault::bad_type, atom);
     keys[atom] = grid.first_entry + grid.entry_of(grid.bin_of(place.local));
   }
 };
@@ -43,7 +32,7 @@ struct FindBinsInOne : FindBins {
 struct FindBinsInBatch : FindBins {
   const Grid* grids;
   int systems;
-  const FirstFault* refusals;
+  const GridFaults* refusals;
 
   LANEWISE_HOST_DEVICE void operator()(std::int64_t index) const {
     if (refusals->found()) return;
@@ -59,7 +48,7 @@ struct GatherAtoms {
   BinsView bins;
   const unsigned* keys;
   const Grid* grids;
-  const FirstFault* refusals;
+  const GridFaults* refusals;
 
   LANEWISE_HOST_DEVICE void operator()(std::int64_t index) const {
     if (refusals != nullptr && refusals->found()) return;
@@ -70,7 +59,8 @@ struct GatherAtoms {
     if (bins.starts != nullptr) {
       const int end = grid.first_atom + grid.atoms;
       for (int entry = sorted - grid.first_atom; entry < grid.table_size; entry += grid.atoms) {
-        bins.starts[grid.first_entry + entry] = lower_bound<unsigned>(keys, grid.first_atom, end, grid.first_entry + entry);
+        bins.starts[grid.first_entry + entry] =
+            lower_bound<unsigned>(keys, grid.first_atom, end, grid.first_entry + entry);
       }
       if (sorted == grid.first_atom) bins.starts[grid.first_entry + grid.table_size] = end;
     }
@@ -84,7 +74,7 @@ struct GatherAtoms {
 }  // namespace
 
 template <Platform P>
-void Bins::sort_on(Stream& stream, const Grids& grids, FirstFault* bad_atom) {
+void Bins::sort_on(Stream& stream, const Grids& grids, AtomFaults* bad_atom) {
   const int count = view_.input.count;
   const std::span<unsigned> found = keys_.view().first(count);
   const std::span<unsigned> sorted = keys_.view().subspan(count, count);
@@ -95,11 +85,13 @@ void Bins::sort_on(Stream& stream, const Grids& grids, FirstFault* bad_atom) {
     for_each<P>(stream, count, FindBinsInBatch{find, grids.grids, grids.count, grids.refusals});
   }
   // Queries are binned in the grids of other atoms, of which there may be more.
-  const int entries = grids.only ? grids.only->table_size : (view_.starts != nullptr ? table_entries(count, grids.count) : INT_MAX);
-  argsort(stream, found, sorted, order_.view().first(count), {.end_bit = significant_bits(static_cast<unsigned>(entries))});
+  const int entries =
+      grids.only ? grids.only->table_size : (view_.starts != nullptr ? table_entries(count, grids.count) : INT_MAX);
+  argsort(stream, found, sorted, order_.view().first(count),
+          {.end_bit = significant_bits(static_cast<unsigned>(entries))});
   for_each<P>(stream, count, GatherAtoms{view_, sorted.data(), grids.grids, grids.refusals});
 }
 
-template void Bins::sort_on<compiled_platform>(Stream&, const Grids&, FirstFault*);
+template void Bins::sort_on<compiled_platform>(Stream&, const Grids&, AtomFaults*);
 
 }  // namespace lanewise::detail

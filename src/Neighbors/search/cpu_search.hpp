@@ -112,7 +112,8 @@ class CpuSearch {
       LANEWISE_SIMD(reduction(| : near, unsure))
       for (int i = 0; i < word_bits; ++i) {
         const float score = probe.score({x[i], y[i], z[i]}, squares[i]);
-        near |= (static_cast<unsigned>(score < probe.outer) & static_cast<unsigned>(ranks[i] - self_rank < rank_limit)) << i;
+        near |= (static_cast<unsigned>(score < probe.outer) & static_cast<unsigned>(ranks[i] - self_rank < rank_limit))
+                << i;
         unsure |= static_cast<unsigned>(score > probe.inner) << i;
       }
       if constexpr (Sink::exact) {

@@ -54,7 +54,8 @@ struct alignas(16) Grid {
       return std::fma(a.x, b.x, std::fma(a.y, b.y, std::fma(a.z, b.z, start)));
     };
     const auto& [a, b, c] = exact_brick;
-    Vec3d local{along(frame.x, position, origin.x), along(frame.y, position, origin.y), along(frame.z, position, origin.z)};
+    Vec3d local{along(frame.x, position, origin.x), along(frame.y, position, origin.y),
+                along(frame.z, position, origin.z)};
     Vec3d cells{};
     cells.z = std::floor(local.z * inverse_edges.z);
     local.z = std::fma(-cells.z, c.z, local.z);

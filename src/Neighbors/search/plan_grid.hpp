@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lanewise/Neighbors/cell.hpp>
+#include <lanewise/Neighbors/search/faults.hpp>
 #include <lanewise/Neighbors/search/grid.hpp>
 
 namespace lanewise::detail {
@@ -10,11 +11,15 @@ namespace lanewise::detail {
 /// What a grid is for.
 struct GridRequest {
   double cutoff;
-  double most_pairs_per_atom;  ///< that fit in memory
-  float column_atoms;          ///< in a cube as wide as a column should be
+  double most_pairs;   ///< that fit in memory
+  float column_atoms;  ///< in a cube as wide as a column should be
 };
 
-enum class GridFault { none, singular_cell, too_many_images, too_many_pairs };
+/// The cell's vectors, with zero on the open axes.
+LANEWISE_HOST_DEVICE Mat3<double> periodic_vectors(const Cell& cell) {
+  const auto given = [&](int axis) { return cell.periodic[axis] ? cell.vectors[axis] : Vec3d{}; };
+  return {given(0), given(1), given(2)};
+}
 
 /// Three independent vectors, with their integer coefficients in the user's vectors.
 struct Basis {
@@ -51,7 +56,8 @@ LANEWISE_HOST_DEVICE void reduce_basis(const Cell& cell, Basis& basis) {
       const int last = (axis + 2) % 3;
       Vec3d& own = basis.vectors[axis];
       const auto shorten = [&](double of_next, double of_last) {
-        if (!cell.periodic[axis] || (of_next != 0 && !cell.periodic[next]) || (of_last != 0 && !cell.periodic[last])) return;
+        if (!cell.periodic[axis] || (of_next != 0 && !cell.periodic[next]) || (of_last != 0 && !cell.periodic[last]))
+          return;
         const Vec3d step = of_next * basis.vectors[next] + of_last * basis.vectors[last];
         constexpr double worthwhile = 0.51;
         if (std::abs(dot(own, step)) < worthwhile * dot(step, step)) return;
@@ -88,7 +94,8 @@ LANEWISE_HOST_DEVICE void shape_brick(const Cell& cell, double cutoff, Grid& gri
     periodic_square += cell.periodic[axis] ? dot(basis.vectors[axis], basis.vectors[axis]) : 0;
     open_square += cell.periodic[axis] ? 0 : open_period * open_period;
   }
-  const double reach = (cutoff + 10 * rounding * std::sqrt(periodic_square)) / (1 - rounding * (10 * std::sqrt(open_square) + 160));
+  const double reach =
+      (cutoff + 10 * rounding * std::sqrt(periodic_square)) / (1 - rounding * (10 * std::sqrt(open_square) + 160));
   const double margin = 1 - cutoff / reach;
   grid.scan_radius = static_cast<float>(1 + 2 * margin);
   grid.sure_square = margin < 0.5 ? static_cast<float>((1 - 2 * margin) * (1 - 2 * margin)) : -1;
@@ -132,7 +139,8 @@ LANEWISE_HOST_DEVICE void divide_brick(Grid& grid, float column_atoms) {
   const float radius = grid.scan_radius;
   const auto room = static_cast<float>(2 * grid.atoms);
   const auto fit = [](float edge, float width) { return larger(std::floor(edge / width), 1.0F); };
-  const float spacing = std::cbrt(column_atoms * edges.x * edges.y * edges.z / static_cast<float>(larger(grid.atoms, 1)));
+  const float spacing =
+      std::cbrt(column_atoms * edges.x * edges.y * edges.z / static_cast<float>(larger(grid.atoms, 1)));
   const float width = smaller(larger(spacing, radius / 2), radius);
   constexpr float slices = 4;  // bins along x in a column's width: finer ones cost no more runs
   constexpr int few_atoms = 256;
@@ -171,19 +179,19 @@ LANEWISE_HOST_DEVICE void divide_brick(Grid& grid, float column_atoms) {
 
 /// Fills `grid` for the system with the given number, which has the atoms from `first_atom` on.
 LANEWISE_HOST_DEVICE GridFault plan_grid(const Cell& cell, const GridRequest& request, int system, int first_atom,
-                                         int atoms, Grid& grid) {
+                                         int atoms, int queries, Grid& grid) {
   grid = {};
   if (!is_regular(cell)) return GridFault::singular_cell;
   grid.first_atom = first_atom;
   grid.atoms = atoms;
   grid.first_entry = table_entries(first_atom, system);
-  const auto given = [&](int axis) { return cell.periodic[axis] ? cell.vectors[axis] : Vec3d{}; };
-  grid.cell = {given(0), given(1), given(2)};
+  grid.cell = periodic_vectors(cell);
 
   // However the atoms lie, they have about this many neighbours or more.
   const int dimensions = int{cell.periodic[0]} + int{cell.periodic[1]} + int{cell.periodic[2]};
   const double ball = dimensions == 3 ? 4.18 * atoms : dimensions;
-  if (atoms > 0 && ball / periodic_content(cell, request.cutoff) > request.most_pairs_per_atom) return GridFault::too_many_pairs;
+  const double row = atoms > 0 ? ball / periodic_content(cell, request.cutoff) : 0;
+  if (row > 1 << 30 || row * queries > request.most_pairs) return GridFault::too_many_pairs;
 
   shape_brick(cell, request.cutoff, grid);
   if (!images_fit(grid)) return GridFault::too_many_images;

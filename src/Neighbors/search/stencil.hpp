@@ -22,7 +22,9 @@ struct SearchSpace {
 
   /// A query keeps a candidate if `rank - self_rank(query)`, as unsigned, is below this.
   [[nodiscard]] LANEWISE_HOST_DEVICE unsigned rank_limit() const { return half ? INT_MAX : UINT_MAX; }
-  [[nodiscard]] LANEWISE_HOST_DEVICE unsigned self_rank(const Point& query) const { return same_set ? 2 * query.atom + 1 : -1; }
+  [[nodiscard]] LANEWISE_HOST_DEVICE unsigned self_rank(const Point& query) const {
+    return same_set ? 2 * query.atom + 1 : -1;
+  }
 
   /// Orders the images of the atoms, so that a half list takes those after the query itself.
   [[nodiscard]] LANEWISE_HOST_DEVICE unsigned rank(const Point& candidate, int image_code) const {
@@ -88,7 +90,9 @@ class Stencil {
         high_{high},
         first_layer_{floor_to_int((low.z - grid.scan_radius) * grid.inverse_width.z)},
         layers_{floor_to_int((high.z + grid.scan_radius) * grid.inverse_width.z) - first_layer_ + 1},
-        columns_{grid.atoms == 0 ? 0 : layers_ * (floor_to_int((high.y - low.y + 2 * grid.scan_radius) * grid.inverse_width.y) + 2)} {}
+        columns_{grid.atoms == 0
+                     ? 0
+                     : layers_ * (floor_to_int((high.y - low.y + 2 * grid.scan_radius) * grid.inverse_width.y) + 2)} {}
 
   [[nodiscard]] LANEWISE_HOST_DEVICE int columns() const { return columns_; }
 
@@ -110,7 +114,8 @@ class Stencil {
     constexpr float negligible = 1e-12F;
     if (index >= columns_ || x_square < negligible) return {};
     const float x_reach = x_square * inverse_sqrt(x_square);
-    const float x_shift = static_cast<float>(scan.image.z) * grid_.brick.z.x + static_cast<float>(scan.image.y) * grid_.brick.y.x;
+    const float x_shift =
+        static_cast<float>(scan.image.z) * grid_.brick.z.x + static_cast<float>(scan.image.y) * grid_.brick.y.x;
     scan.next = floor_to_int((low_.x - x_shift - x_reach) * grid_.inverse_width.x);
     scan.end = floor_to_int((high_.x - x_shift + x_reach) * grid_.inverse_width.x) + 1;
     return scan;
@@ -123,7 +128,8 @@ class Stencil {
     const int bins = smaller(smaller(scan.end - scan.next, grid_.bins.x - scan.bin.x), grid_.table_size - entry);
     scan.next += bins;
     const int begin = starts[grid_.first_entry + entry];
-    return {begin, starts[grid_.first_entry + entry + bins] - begin, grid_.brick.combine(scan.image.as<float>()) - origin_,
+    return {begin, starts[grid_.first_entry + entry + bins] - begin,
+            grid_.brick.combine(scan.image.as<float>()) - origin_,
             ShiftCode::zero + dot(scan.image, grid_.image_codes)};
   }
 

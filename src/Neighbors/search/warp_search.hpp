@@ -133,14 +133,14 @@ struct WarpSearch {
     const int own_query = smaller(first + own_row, end - 1);
     const int system = space.queries.system_of(first);
     const Grid& grid = space.grids[system];
-    const auto outsiders = ballot(context, first + own_row >= end || space.queries.system_of(own_query) != system ||
-                                               !joins_tile(grid, space.queries.points[first].local,
-                                                           space.queries.points[own_query].local));
+    const auto outsiders = ballot(
+        context, first + own_row >= end || space.queries.system_of(own_query) != system ||
+                     !joins_tile(grid, space.queries.points[first].local, space.queries.points[own_query].local));
     const int size = outsiders != 0 ? lowest_bit(outsiders) / Rows::group : queries;
 
     auto* const storage = shared<Storage<Context>>(context, warp_index(context) * warp_bytes(Context::lanes));
     auto* const hits = reinterpret_cast<Hit*>(storage + 1);
-    Rows rows{InStep{context}, sink, sink.open(smaller(own_query, first + size - 1), grid), own_row < size,
+    Rows rows{InStep{context},           sink,    sink.open(smaller(own_query, first + size - 1), grid), own_row < size,
               hits + own_row * capacity, capacity};
     ordering(rows, reinterpret_cast<std::byte*>(hits + queries * capacity),
              [&](auto drain) { find_hits(context, grid, first, size, *storage, rows, drain); });
@@ -148,8 +148,8 @@ struct WarpSearch {
   }
 
   template <class Context, class Rows, class Drain>
-  LANEWISE_DEVICE void find_hits(const Context& context, const Grid& grid, int first, int size, Storage<Context>& storage,
-                                 Rows& rows, Drain drain) const {
+  LANEWISE_DEVICE void find_hits(const Context& context, const Grid& grid, int first, int size,
+                                 Storage<Context>& storage, Rows& rows, Drain drain) const {
     using Ballot = typename Context::Ballot;
     constexpr int lanes = Context::lanes;
     const int own = lane(context);
@@ -175,7 +175,8 @@ struct WarpSearch {
     const unsigned rank_limit = space.rank_limit();
     bool always_doubtful = false;
     if constexpr (Sink::exact) {
-      always_doubtful = sink.filters() || is_suspect(grid, ShiftCode::zero - space.queries.wraps[first + smaller(own, size - 1)]);
+      always_doubtful =
+          sink.filters() || is_suspect(grid, ShiftCode::zero - space.queries.wraps[first + smaller(own, size - 1)]);
     }
 
     // One loop with one exit to the drain, so that its code stands once. A round is a run for each lane.
@@ -260,13 +261,15 @@ struct WarpSearch {
 
 /// Queues a search in which a row of shared memory holds `hits` hits before it has to make room.
 template <Platform P, class Sink, class Ordering = AsFound>
-void launch_warp_search(Stream& stream, const SearchSpace& space, const Sink& sink, int hits, const Ordering& ordering = {}) {
+void launch_warp_search(Stream& stream, const SearchSpace& space, const Sink& sink, int hits,
+                        const Ordering& ordering = {}) {
   using Kernel = WarpSearch<Sink, Ordering>;
   const Device& device = stream.device();
   const Kernel kernel{space, sink, ordering, round_up(larger(hits, device.lanes) + device.lanes, 2)};
   const std::size_t warp_bytes = kernel.warp_bytes(device.lanes);
   const int warps = smaller<int>(Kernel::max_threads / device.lanes, device.shared_bytes / warp_bytes);
-  launch<P>(stream, {divide_up(space.queries.input.count, warps * warp_tile_queries), warps * device.lanes, warps * warp_bytes},
+  launch<P>(stream,
+            {divide_up(space.queries.input.count, warps * warp_tile_queries), warps * device.lanes, warps * warp_bytes},
             kernel);
 }
 

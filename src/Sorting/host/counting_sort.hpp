@@ -31,7 +31,8 @@ struct CountEarlierKeys {
     const Bits own = digest_at(index);
     Bits* const others = static_cast<Bits*>(__builtin_assume_aligned(shared<Bits>(context) + first_other, 16));
     LANEWISE_UNROLL
-    for (int i = 0; i < chunks; ++i) others[i * lanes + lane(context)] = digest_at(first_other + i * lanes + lane(context));
+    for (int i = 0; i < chunks; ++i)
+      others[i * lanes + lane(context)] = digest_at(first_other + i * lanes + lane(context));
     sync_warp(context);
 
     int earlier = 0;

@@ -84,7 +84,9 @@ struct CpuSorter {
     const auto deal = [&](bool counting) {
       parallel_ranges(threads, count, share, [&](std::int64_t begin, std::int64_t end) {
         std::vector<std::int64_t> next(buckets);
-        const auto start_of = [&](std::size_t bucket) -> std::int64_t& { return starts[bucket * threads + begin / share]; };
+        const auto start_of = [&](std::size_t bucket) -> std::int64_t& {
+          return starts[bucket * threads + begin / share];
+        };
         for (std::size_t bucket = 0; bucket < buckets; ++bucket) next[bucket] = start_of(bucket);
         const CpuSorter own = *this;
         for (std::int64_t i = begin; i < end; ++i) {
@@ -118,8 +120,10 @@ void sort_as(Stream& stream, const SortJob& job, const Segments& segments, const
   const std::int64_t value_bytes = job.values_in_place() ? job.count * job.value_bytes : 0;
   const std::int64_t most_elements = larger(job.count, tasks > 1 ? room * threads : 0);
   const auto scratch = scratch_pieces(stream, {most_elements * std::int64_t{sizeof(Element)}, key_bytes, value_bytes});
-  const Sorter sorter{order, {key_bytes > 0 ? scratch[1] : job.in.keys, value_bytes > 0 ? scratch[2] : job.in.values},
-                      job.out, job.value_bytes};
+  const Sorter sorter{order,
+                      {key_bytes > 0 ? scratch[1] : job.in.keys, value_bytes > 0 ? scratch[2] : job.in.values},
+                      job.out,
+                      job.value_bytes};
   int* const fault = stream.queue().fault_flag(invalid_segments_message);
 
   launch_on_host(stream, [=] {
@@ -127,13 +131,14 @@ void sort_as(Stream& stream, const SortJob& job, const Segments& segments, const
     if (value_bytes > 0) std::memcpy(sorter.in.values, job.in.values, value_bytes);
     auto* const elements = static_cast<Element*>(scratch[0]);
     int any_long = 0;
-    parallel_ranges(threads, segments.size(), divide_up(segments.size(), tasks), [&](std::int64_t begin, std::int64_t end) {
-      Element* const own = elements + (tasks > 1 && threads > 1 ? omp_get_thread_num() * room : 0);
-      for (Segment segment{}; begin < end; ++begin) {
-        if (!segments.find(begin, job.count, segment)) store_relaxed(fault, 1);
-        segment.end - segment.begin <= room ? sorter.sort_alone(segment, own) : store_relaxed(&any_long, 1);
-      }
-    });
+    parallel_ranges(
+        threads, segments.size(), divide_up(segments.size(), tasks), [&](std::int64_t begin, std::int64_t end) {
+          Element* const own = elements + (tasks > 1 && threads > 1 ? omp_get_thread_num() * room : 0);
+          for (Segment segment{}; begin < end; ++begin) {
+            if (!segments.find(begin, job.count, segment)) store_relaxed(fault, 1);
+            segment.end - segment.begin <= room ? sorter.sort_alone(segment, own) : store_relaxed(&any_long, 1);
+          }
+        });
     for (std::int64_t index = 0; any_long != 0 && index < segments.size(); ++index) {
       Segment segment{};
       segments.find(index, job.count, segment);

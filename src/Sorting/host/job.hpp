@@ -74,7 +74,8 @@ LANEWISE_HOST_DEVICE Value value_at(const void* values, std::int64_t index) {
 
 /// Copies one key and its value to their sorted position.
 template <class Bits>
-LANEWISE_HOST_DEVICE void move_item(SortArrays in, std::int64_t from, SortArrays out, std::int64_t to, int value_bytes) {
+LANEWISE_HOST_DEVICE void move_item(SortArrays in, std::int64_t from, SortArrays out, std::int64_t to,
+                                    int value_bytes) {
   if (out.keys != nullptr) static_cast<Bits*>(out.keys)[to] = static_cast<const Bits*>(in.keys)[from];
   if (value_bytes == 4) static_cast<std::uint32_t*>(out.values)[to] = value_at<std::uint32_t>(in.values, from);
   if (value_bytes == 8) static_cast<std::uint64_t*>(out.values)[to] = value_at<std::uint64_t>(in.values, from);

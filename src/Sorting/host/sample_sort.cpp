@@ -174,11 +174,13 @@ struct SortBuckets : TileShape<Order, Items> {
     constexpr int helpers = 8;  // threads that list the sources of one piece
     for (int index = context.thread() / helpers; index * tile < count; index += context.threads() / helpers) {
       const Piece piece = pieces[index];
-      for (int i = context.thread() % helpers; i < piece.length; i += helpers) sources[piece.position + i] = piece.source + i;
+      for (int i = context.thread() % helpers; i < piece.length; i += helpers)
+        sources[piece.position + i] = piece.source + i;
     }
     context.barrier();
     sorter.template sort_in_block<Items>(
-        context, end.total - begin.total, [sources](int position) { return sources[position]; }, tiles, begin.total, out);
+        context, end.total - begin.total, [sources](int position) { return sources[position]; }, tiles, begin.total,
+        out);
   }
 };
 
@@ -209,11 +211,12 @@ bool sort_in_order(Stream& stream, const SortJob& job, const Order& order) {
     return true;
   }
   const auto fits = [&](int tile) {
-    return tile <= Tuning::largest_tile &&
-           SortBuckets<Order, Tuning::bulk_items>::shared_bytes(tile / Tuning::bulk_items) <= stream.device().shared_bytes;
+    return tile <= Tuning::largest_tile && SortBuckets<Order, Tuning::bulk_items>::shared_bytes(
+                                               tile / Tuning::bulk_items) <= stream.device().shared_bytes;
   };
   int tile = job.count <= Tuning::largest_quick_tile ? Tuning::largest_quick_tile : Tuning::smallest_quick_tile;
-  while (std::int64_t{tile} * tile < 2 * job.count * knob("LW_SAMPLES", Tuning::samples_per_bucket) && fits(2 * tile)) tile *= 2;
+  while (std::int64_t{tile} * tile < 2 * job.count * knob("LW_SAMPLES", Tuning::samples_per_bucket) && fits(2 * tile))
+    tile *= 2;
   if (tile <= knob("LW_QUICK", Tuning::largest_quick_tile)) {
     sort_through_tiles<P, Tuning::quick_items>(stream, job, order, tile);
     return true;

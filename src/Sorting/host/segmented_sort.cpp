@@ -60,7 +60,8 @@ struct SortPackedSegments {
     const std::int64_t origin = shuffle(context, segment.begin, nonempty != 0 ? lowest_bit(nonempty) : 0);
     const std::int64_t offset = segment.begin - origin;
     const int lanes_through = inclusive_scan(context, divide_up(length, items));
-    const auto left_over = ballot(context, lanes_through > lanes || (length > 0 && (offset < -reach || offset > reach)));
+    const auto left_over =
+        ballot(context, lanes_through > lanes || (length > 0 && (offset < -reach || offset > reach)));
     const int taken = left_over != 0 ? lowest_bit(left_over) : lanes;
     if (is_long && own < taken) enqueue(segment);
     if (nonempty == 0) return taken;
@@ -68,7 +69,8 @@ struct SortPackedSegments {
     // Each lane finds the segment that it serves. Lanes that serve none form empty teams of one.
     int served = 0;
     LANEWISE_UNROLL
-    for (int step = lanes / 2; step > 0; step /= 2) served += shuffle(context, lanes_through, served + step - 1) <= own ? step : 0;
+    for (int step = lanes / 2; step > 0; step /= 2)
+      served += shuffle(context, lanes_through, served + step - 1) <= own ? step : 0;
     const int team_end = shuffle(context, lanes_through, served);
     const int served_length = shuffle(context, length, served);
     const int team_offset = shuffle(context, static_cast<int>(offset), served);
@@ -80,14 +82,16 @@ struct SortPackedSegments {
     while (any(context, size > span)) span *= 2;
 
     const int skipped = (own - first_lane) * items;
-    const int row = (serves ? team_offset + skipped : 0) * (1 << row_length_bits) + smaller(team_length - skipped, items);
+    const int row =
+        (serves ? team_offset + skipped : 0) * (1 << row_length_bits) + smaller(team_length - skipped, items);
     Route route{origin, {}};
     LANEWISE_UNROLL
     for (int i = 0; i < items; ++i) {
       const unsigned position = i * lanes + own;
       const int other_row = shuffle(context, row, static_cast<int>(position / items));
       const int column = static_cast<int>(position % items);
-      route.offsets[i] = column < (other_row & ((1 << row_length_bits) - 1)) ? (other_row >> row_length_bits) + column : Route::absent;
+      route.offsets[i] =
+          column < (other_row & ((1 << row_length_bits) - 1)) ? (other_row >> row_length_bits) + column : Route::absent;
     }
     const PackedTeam<Context, items> team{context, shared<std::uint32_t>(context), first_lane, size, span};
     sorter.template sort<items>(context, team, team_length, route, in, out);
@@ -125,9 +129,10 @@ void sort_in_order(Stream& stream, const SortJob& job, const Segments& segments,
     covered = tile;
   }
   const std::int64_t merged = longest > covered ? job.count : 0;
-  const auto [counters, tiles, spare_keys, spare_values, unwanted_keys] = scratch_pieces(
-      stream, {packed.queue_count * std::int64_t{sizeof(QueueCounters)}, queued_tiles * std::int64_t{sizeof(QueuedTile)},
-               merged * job.key_bytes, merged * job.value_bytes, job.out.keys == nullptr ? merged * job.key_bytes : 0});
+  const auto [counters, tiles, spare_keys, spare_values, unwanted_keys] =
+      scratch_pieces(stream, {packed.queue_count * std::int64_t{sizeof(QueueCounters)},
+                              queued_tiles * std::int64_t{sizeof(QueuedTile)}, merged * job.key_bytes,
+                              merged * job.value_bytes, job.out.keys == nullptr ? merged * job.key_bytes : 0});
   const std::span queues{packed.queues, static_cast<std::size_t>(packed.queue_count)};
   const std::span all_counters{static_cast<QueueCounters*>(counters), queues.size()};
   zero(stream, all_counters);
@@ -143,8 +148,10 @@ void sort_in_order(Stream& stream, const SortJob& job, const Segments& segments,
   const std::int64_t segment_lanes = job.count / segments.size() / Packed::items + 1;
   const std::int64_t load = larger<std::int64_t>(device.lanes / segment_lanes, 1);
   const std::int64_t device_warps = block_warps * resident_blocks<P, Packed>(device, Packed::max_threads, shared_bytes);
-  packed.segments_per_warp = std::clamp(segments.size() / device_warps, load, load * knob("LW_ROUNDS", Tuning::packed_rounds));
-  launch<P>(stream, {divide_up(segments.size(), packed.segments_per_warp * block_warps), Packed::max_threads, shared_bytes},
+  packed.segments_per_warp =
+      std::clamp(segments.size() / device_warps, load, load * knob("LW_ROUNDS", Tuning::packed_rounds));
+  launch<P>(stream,
+            {divide_up(segments.size(), packed.segments_per_warp * block_warps), Packed::max_threads, shared_bytes},
             packed);
 
   for (const TileQueue& queue : queues) {

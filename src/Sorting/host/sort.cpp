@@ -37,8 +37,8 @@ SortJob make_job(const SortRanges& ranges, const SortOptions& options) {
   const int width = 8 * ranges.keys_in.element_bytes;
   const int end_bit = options.end_bit.value_or(width);
   if (options.begin_bit < 0 || options.begin_bit >= end_bit || end_bit > width) {
-    refuse("bits " + std::to_string(options.begin_bit) + " up to " + std::to_string(end_bit) + " are no range within a " +
-           std::to_string(width) + "-bit key");
+    refuse("bits " + std::to_string(options.begin_bit) + " up to " + std::to_string(end_bit) +
+           " are no range within a " + std::to_string(width) + "-bit key");
   }
   const bool all_bits = end_bit - options.begin_bit == width;
   const bool floating = ranges.kind == KeyKind::floating;
@@ -58,7 +58,8 @@ SortJob make_job(const SortRanges& ranges, const SortOptions& options) {
 }  // namespace
 
 void require_index_room(std::uint64_t count, std::uint64_t greatest) {
-  if (count > 0 && count - 1 > greatest) refuse("the positions of " + std::to_string(count) + " keys need 64-bit indices");
+  if (count > 0 && count - 1 > greatest)
+    refuse("the positions of " + std::to_string(count) + " keys need 64-bit indices");
 }
 
 void sort_ranges(Stream& stream, const SortRanges& ranges, const Segments* segments, const SortOptions& options) {

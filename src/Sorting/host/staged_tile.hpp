@@ -37,7 +37,8 @@ struct TileSorter {
     if (team.busy()) {
       const Bits padding = order.codec.decode(~Bits{0});
       LANEWISE_UNROLL
-      for (int i = 0; i < Items; ++i) codes[i] = route.live(i) ? static_cast<const Bits*>(in.keys)[route.source(i)] : padding;
+      for (int i = 0; i < Items; ++i)
+        codes[i] = route.live(i) ? static_cast<const Bits*>(in.keys)[route.source(i)] : padding;
       LANEWISE_UNROLL
       for (int i = 0; i < Items; ++i) codes[i] = order.codec.encode(codes[i]);
       to_blocked(warp, codes);
@@ -92,8 +93,9 @@ struct TileSorter {
   }
 
   template <class Value, class Context, class Warp, class Team, class Route, int Items>
-  LANEWISE_DEVICE static void move_values(const Context& context, const Warp& warp, const Team& team, const Route& route,
-                                          const std::uint32_t (&ranks)[Items], const void* in, void* out) {
+  LANEWISE_DEVICE static void move_values(const Context& context, const Warp& warp, const Team& team,
+                                          const Route& route, const std::uint32_t (&ranks)[Items], const void* in,
+                                          void* out) {
     Value values[Items] = {};
     if (team.busy() && in != nullptr) {
       LANEWISE_UNROLL

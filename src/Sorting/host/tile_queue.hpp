@@ -35,7 +35,8 @@ struct TileQueue {
   [[nodiscard]] LANEWISE_DEVICE bool push(Segment segment) const {
     const std::int64_t length = segment.end - segment.begin;
     if (length > tile) atomic_max(&counters->merge_passes, merge_passes(length));
-    auto slot = static_cast<std::int64_t>(atomic_add(&counters->size, ((length - 1) >> lowest_bit(static_cast<unsigned>(tile))) + 1));
+    auto slot = static_cast<std::int64_t>(
+        atomic_add(&counters->size, ((length - 1) >> lowest_bit(static_cast<unsigned>(tile))) + 1));
     for (std::int64_t offset = 0; offset < length; offset += tile) {
       if (slot >= capacity) return false;
       tiles[slot++] = {segment.begin, length, offset};
@@ -118,7 +119,8 @@ struct SortQueuedTiles {
       left = first.begin + notes.splits[0];
       right = second.begin + before - notes.splits[0];
       // The bounds hold even where overlapping segments have spoilt the runs.
-      from_left = static_cast<int>(larger<std::int64_t>(smaller<std::int64_t>(notes.splits[1] - notes.splits[0], count), 0));
+      from_left =
+          static_cast<int>(larger<std::int64_t>(smaller<std::int64_t>(notes.splits[1] - notes.splits[0], count), 0));
     }
     const std::int64_t jump = right - from_left;
     sorter.template sort_in_block<items>(

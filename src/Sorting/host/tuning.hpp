@@ -7,7 +7,10 @@
 
 namespace lanewise::detail {
 
-inline int knob(const char* name, int fallback) { const char* v = std::getenv(name); return v ? std::atoi(v) : fallback; }
+inline int knob(const char* name, int fallback) {
+  const char* v = std::getenv(name);
+  return v ? std::atoi(v) : fallback;
+}
 
 template <class Order>
 struct SortTuning {

@@ -18,7 +18,8 @@ struct WritePositions {
 template <Platform P, class Unsigned, class Floating>
 auto vendor_sort_for(KeyKind kind) {
   if (kind == KeyKind::floating) return &VendorSort<P, Floating>::run;
-  return kind == KeyKind::signed_integer ? &VendorSort<P, std::make_signed_t<Unsigned>>::run : &VendorSort<P, Unsigned>::run;
+  return kind == KeyKind::signed_integer ? &VendorSort<P, std::make_signed_t<Unsigned>>::run
+                                         : &VendorSort<P, Unsigned>::run;
 }
 
 }  // namespace
@@ -28,7 +29,7 @@ void sort_with_vendor(Stream& stream, const SortJob& job) {
   const auto run = job.key_bytes == 4 ? vendor_sort_for<P, std::uint32_t, float>(job.kind)
                                       : vendor_sort_for<P, std::uint64_t, double>(job.kind);
   const bool in_place = job.keys_in_place() && (job.value_bytes == 0 || job.values_in_place());
-  VendorSortCall call{stream.native(), job.count,   job.value_bytes, job.descending, job.begin_bit, job.end_bit,
+  VendorSortCall call{stream.native(), job.count,     job.value_bytes, job.descending, job.begin_bit, job.end_bit,
                       job.in.keys,     job.in.values, job.out.keys,    job.out.values, in_place};
   std::size_t vendor_bytes = 0;
   run(stream.device(), call, nullptr, vendor_bytes);
@@ -36,10 +37,9 @@ void sort_with_vendor(Stream& stream, const SortJob& job) {
   // The vendor needs four separate arrays. Scratch space stands in for those that are missing or given twice.
   const std::int64_t key_bytes = job.count * job.key_bytes;
   const std::int64_t value_bytes = job.count * job.value_bytes;
-  const auto [vendor_scratch, keys, values] =
-      scratch_pieces(stream, {larger<std::int64_t>(vendor_bytes, 1),
-                              job.keys_in_place() || job.out.keys == nullptr ? key_bytes : 0,
-                              job.values_in_place() || job.in.values == nullptr ? value_bytes : 0});
+  const auto [vendor_scratch, keys, values] = scratch_pieces(
+      stream, {larger<std::int64_t>(vendor_bytes, 1), job.keys_in_place() || job.out.keys == nullptr ? key_bytes : 0,
+               job.values_in_place() || job.in.values == nullptr ? value_bytes : 0});
   if (keys != nullptr) call.keys_out = keys;
   if (job.values_in_place()) {
     call.values_out = values;

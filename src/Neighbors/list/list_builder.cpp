@@ -1,0 +1,175 @@
+#include <lanewise/Accelerator/dispatch.hpp>
+#include <lanewise/Accelerator/scan.hpp>
+#include <lanewise/Neighbors/list/list_builder.hpp>
+
+namespace lanewise::detail {
+
+ListBuilder::ListBuilder(Stream stream, const NeighborOptions& options, bool is_double)
+    : stream_{std::move(stream)}, rules_{stream_, options}, status_{upload(stream_, std::span{&seen_, 1})} {
+  job_.sink.rules = rules_.pair_rules();
+  job_.sink.status = status_.data();
+  job_.sink.out.is_double = is_double;
+  size_rows(0, 0);
+  zero(stream_, offsets_);
+}
+
+template <class Visitor>
+void ListBuilder::with_kernels(Visitor visitor) {
+  dispatch(stream_.device().platform, [&]<Platform P>() { visitor(ListKernels<P>{}); });
+}
+
+void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, const CellInput& cells) {
+  const NeighborOptions& options = rules_.options();
+  rules_.check_against(atoms, queries);
+  const int rows = (queries != nullptr ? *queries : atoms).count;
+  const std::size_t real_bytes = arrays().is_double ? 8 : 4;
+  const std::size_t pair_bytes =
+      4 + (options.shifts ? 12 : 0) + (options.vectors ? 3 : 0) * real_bytes + (options.distances ? real_bytes : 0);
+  const GridRequest request =
+      grid_request(stream_.device(), options.cutoff + options.skin,
+                   options.nearest > 0 || job_.sink.filters() ? 0 : pair_bytes / (options.half ? 2 : 1));
+  std::optional<Grid> only;
+  if (cells.each == nullptr && cells.systems == 1) only = plan_grid_or_throw(cells.only, request, atoms.count, rows);
+
+  SearchSpace& space = job_.sink.space;
+  const bool reshaped = rows != arrays().rows || atoms.count != space.points.input.count ||
+                        cells.systems != job_.cells.systems || space.same_set != (queries == nullptr) ||
+                        (atoms.offsets == nullptr) != (space.points.systems == nullptr);
+  if (reshaped) {
+    forget_last_search();
+    space = {};  // so that a failure to allocate leaves no shape that matches
+    size_rows(rows, atoms.count);
+  }
+  grids_.grow(stream_, cells.systems);
+  if (options.skin > 0) strains_.grow(stream_, cells.systems);
+  const bool sites =
+      options.skin > 0 || rules_.stores_geometry() || options.order == RowOrder::by_distance || job_.sink.filters();
+  const BinsView points = points_.prepare(stream_, atoms, cells.systems, {.sites = sites, .starts = true});
+  space = {grids_.data(), points,
+           queries != nullptr ? queries_.prepare(stream_, *queries, cells.systems, {.sites = sites, .starts = false})
+                              : points,
+           queries == nullptr, options.half};
+  job_.cells = cells;
+  job_.grids = grids_.data();
+  job_.strains = strains_.data();
+  ++updates_;
+
+  if (options.skin == 0 || cells.systems == 0) return search(only, request);
+  with_kernels([&](auto kernels) {
+    kernels.decide(stream_, job_, options.cutoff, options.skin);
+    stream_.when(&status_.data()->searching, [&] { search(only, request); });
+    if (rules_.stores_geometry() && arrays().capacity > 0) kernels.refresh(stream_, job_);
+  });
+}
+
+void ListBuilder::search(const std::optional<Grid>& only, const GridRequest& request) {
+  ListStatus::AllFaults& faults = status_.data()->faults;
+  const Grids grids{grids_.data(), job_.cells.systems, only, &faults.systems};
+  if (!only) with_kernels([&](auto kernels) { kernels.plan(stream_, job_, request); });
+  points_.sort(stream_, grids, &faults.atoms);
+  if (!job_.sink.space.same_set) queries_.sort(stream_, grids, &faults.queries);
+  if (!rules_.is_matrix()) {
+    ListSink<true> counter = job_.sink;
+    counter.out = {.counts = counts_.data()};
+    dispatch(stream_.device().platform, [&]<Platform P>() { search_as_found<P>(stream_, counter, seen_.longest_row); });
+    prefix_sums(stream_, counts_.view().first(arrays().rows), offsets_.view().first(arrays().rows + 1));
+    with_kernels([&](auto kernels) { kernels.note_total(stream_, job_); });
+  }
+  fill();
+}
+
+void ListBuilder::fill() {
+  const NeighborOptions& options = rules_.options();
+  if (!rules_.is_matrix() && arrays().capacity == 0) return;
+  // The nearest are chosen from rows of unknown length, a few times theirs at a time.
+  const int longest = options.nearest > 0 ? 2 * smaller(options.nearest, 1 << 20) + 96
+                                          : (rules_.is_matrix() ? arrays().stride : seen_.longest_row + 8);
+  dispatch(stream_.device().platform, [&]<Platform P>() {
+    if (options.order == RowOrder::as_found || arrays().capacity == 0)
+      return search_as_found<P>(stream_, job_.sink, longest);
+    search_sorted<P>(stream_, job_.sink, longest, options.order == RowOrder::by_index ? index_key : distance_key);
+  });
+  // A graph may be replayed at any time or never, so it cannot take over the first clearing of the padding.
+  if (!stream_.queue().capturing()) job_.sink.fresh = false;
+}
+
+void ListBuilder::finish(bool repeat) {
+  read_status();
+  const ListArrays& out = arrays();
+  const bool overflowed = rules_.is_matrix() ? seen_.longest_row > out.stride : seen_.most_pairs > out.capacity;
+  if (overflowed) {
+    // Some headroom, so that a system in motion seldom has to grow again.
+    const int stride = rules_.is_matrix() ? round_up(seen_.longest_row + seen_.longest_row / 8, 8) : 0;
+    const bool reusable = repeat && rules_.options().skin > 0;
+    forget_last_search();
+    size_entries(stride,
+                 rules_.is_matrix() ? std::int64_t{out.rows} * stride : seen_.most_pairs + seen_.most_pairs / 16 + 64);
+    if (!repeat)
+      throw ListOverflow{"the neighbour list outgrew its arrays, which have now grown: capture and run again"};
+    fill();
+    if (reusable) lanewise::copy(stream_, std::span{&seen_.reusable, 1}, std::span{&status_.data()->reusable, 1});
+    read_status();
+  }
+}
+
+void ListBuilder::read_status() {
+  lanewise::copy(stream_, status_, std::span{&seen_, 1});
+  stream_.synchronize();
+  const ListStatus::AllFaults& faults = seen_.faults;
+  if (!faults.found()) return;
+  zero(stream_, std::span{&status_.data()->faults, 1});
+  forget_last_search();
+  job_.sink.fresh = true;
+  if (faults.systems.found()) throw InvalidInput{faults.systems.message("system")};
+  if (faults.atoms.found()) throw InvalidInput{faults.atoms.message("atom")};
+  if (faults.queries.found()) throw InvalidInput{faults.queries.message("query")};
+  throw InvalidInput{"a neighbour of atom " + std::to_string(faults.compact_row.index()) +
+                     " has a shift too large to represent in the compact layout, which has " +
+                     std::to_string(arrays().compact.field_bits) +
+                     " bits for each axis here: wrap the positions, or choose another layout"};
+}
+
+void ListBuilder::forget_last_search() { zero(stream_, std::span{&status_.data()->reusable, 1}); }
+
+void ListBuilder::size_rows(int rows, int atoms) {
+  const NeighborOptions& options = rules_.options();
+  ListArrays& out = job_.sink.out;
+  // The width that suited a few crowded atoms could be ruinous for many.
+  const bool starts_anew = rows / 2 > out.rows;
+  if (starts_anew) zero(stream_, std::span{&status_.data()->longest_row, 1});
+  const int stride = !rules_.is_matrix() ? 0 : (options.nearest > 0 ? options.nearest : (starts_anew ? 0 : out.stride));
+  out.rows = 0;
+  counts_.grow(stream_, rows);
+  if (!rules_.is_matrix()) offsets_.grow(stream_, rows + 1);
+  size_entries(stride, rules_.is_matrix() ? std::int64_t{rows} * stride : out.capacity);
+  out.rows = rows;
+  out.counts = counts_.data();
+  out.offsets = offsets_.data();
+  if (options.layout == ListLayout::compact)
+    out.compact = {smaller((32 - significant_bits(static_cast<unsigned>(atoms))) / 3, 10)};
+  if (out.capacity == 0) zero(stream_, counts_);
+}
+
+void ListBuilder::size_entries(int stride, std::int64_t capacity) {
+  const NeighborOptions& options = rules_.options();
+  ListArrays& out = job_.sink.out;
+  const auto room = [&](auto& buffer, bool wanted, std::int64_t size) {
+    if (wanted) buffer.grow(stream_, size);
+    return wanted && size > 0 ? buffer.data() : nullptr;
+  };
+  const std::int64_t real_bytes = out.is_double ? 8 : 4;
+  out = {out.rows, 0,       0,       out.counts, out.offsets, nullptr,
+         nullptr,  nullptr, nullptr, nullptr,    out.compact, out.is_double};
+  ListArrays grown = out;  // adopted only if every allocation succeeds
+  grown.stride = stride;
+  grown.capacity = capacity;
+  grown.centers = room(centers_, options.layout == ListLayout::pairs, capacity);
+  grown.neighbors = room(neighbors_, true, capacity);
+  grown.shifts = room(shifts_, options.shifts, capacity);
+  grown.vectors = room(vectors_, options.vectors, 3 * real_bytes * capacity);
+  grown.distances = room(distances_, options.distances, real_bytes * capacity);
+  out = grown;
+  job_.sink.fresh = true;
+}
+
+}  // namespace lanewise::detail

@@ -1,0 +1,56 @@
+/// @file
+/// What stands behind a NeighborList of either precision: its memory, and the order of its work.
+#pragma once
+
+#include <lanewise/Neighbors/list/list_kernels.hpp>
+#include <lanewise/Neighbors/list/list_rules.hpp>
+
+namespace lanewise::detail {
+
+class ListBuilder {
+ public:
+  ListBuilder(Stream stream, const NeighborOptions& options, bool is_double);
+
+  void enqueue(const AtomInput& atoms, const AtomInput* queries, const CellInput& cells);
+
+  /// Waits and checks. After an overflow it grows the arrays, and then repeats the last search or throws ListOverflow.
+  void finish(bool repeat);
+
+  [[nodiscard]] const ListRules& rules() const { return rules_; }
+  [[nodiscard]] const ListArrays& arrays() const { return job_.sink.out; }
+  [[nodiscard]] std::int64_t pairs() const { return seen_.pairs; }
+  [[nodiscard]] std::int64_t searches() const {
+    return rules_.options().skin > 0 ? seen_.searches + seen_.searching : updates_;
+  }
+
+ private:
+  void size_rows(int rows, int atoms);
+  void size_entries(int stride, std::int64_t capacity);
+  void search(const std::optional<Grid>& only, const GridRequest& request);
+  void fill();
+  void read_status();
+  void forget_last_search();
+
+  template <class Visitor>
+  void with_kernels(Visitor visitor);
+
+  Stream stream_;
+  ListRules rules_;
+  ListJob job_{};
+  ListStatus seen_{};
+  std::int64_t updates_ = 0;
+  Buffer<ListStatus> status_;
+  Buffer<Grid> grids_;
+  Buffer<Strain> strains_;
+  Bins points_;
+  Bins queries_;
+  Buffer<int> counts_;
+  Buffer<std::int64_t> offsets_;
+  Buffer<int> centers_;
+  Buffer<int> neighbors_;
+  Buffer<Vec3i> shifts_;
+  Buffer<std::byte> vectors_;
+  Buffer<std::byte> distances_;
+};
+
+}  // namespace lanewise::detail

@@ -1,0 +1,164 @@
+/// @file
+/// Putting rows in order before they leave the search, and keeping only the nearest.
+#pragma once
+
+#include <lanewise/Neighbors/list/list_sink.hpp>
+#include <lanewise/Neighbors/search/warp_search.hpp>
+#include <lanewise/Sorting/ranked_sort.hpp>
+#include <lanewise/Sorting/sort.hpp>
+
+namespace lanewise::detail {
+
+/// On a GPU, a row of shared memory holds at most `Items` hits for each lane. When one fills up, it is sorted and keeps
+/// its first half; the tile is then searched again for what comes after that.
+template <int Items>
+struct WarpSortedRows {
+  SortKey last_key;
+
+  LANEWISE_HOST_DEVICE static constexpr std::size_t shared_bytes(int lanes) {
+    return sizeof(std::uint32_t) * round_up(lanes, shared_banks) * Items;
+  }
+
+  template <class Rows, class Search>
+  LANEWISE_DEVICE void operator()(Rows& rows, std::byte* storage, Search search) const {
+    constexpr int lanes = Rows::group * warp_tile_queries;
+    Hit latest{};  // the last one written
+    bool unfinished = true;
+    LANEWISE_NO_UNROLL
+    for (bool again = false;; again = true) {
+      const int wanted = rows.sink.rules.nearest - rows.written;
+      bool dropped = false;
+      search([&](int first_new, bool last) {
+        if (again) rows.sift(first_new, [&](Hit hit) { return unfinished && precedes(rows, latest, hit); });
+        const bool crowded = !last && rows.size > rows.capacity - lanes;
+        if (!last && !any(rows.warp, crowded)) return;
+        sort(rows, reinterpret_cast<std::uint32_t*>(storage));
+        dropped |= crowded && wanted > rows.capacity / 2;
+        rows.size = smaller(rows.size, dropped ? rows.capacity / 2 : wanted);
+      });
+      unfinished = dropped;
+      if (unfinished) latest = rows.hits[rows.size - 1];
+      again = any(rows.warp, unfinished);
+      rows.flush(!again);
+      if (!again) return;
+    }
+  }
+
+ private:
+  /// The storage belongs to this warp alone, so its threads count from 0.
+  template <class Context>
+  struct LoneWarp : Context {
+    [[nodiscard]] LANEWISE_DEVICE int thread() const { return Context::thread() & (Context::lanes - 1); }
+  };
+
+  template <class Rows>
+  LANEWISE_DEVICE bool precedes(const Rows& rows, Hit a, Hit b) const {
+    LANEWISE_NO_UNROLL
+    for (int key = last_key; key >= 0; --key) {
+      const std::uint32_t first = rows.sink.key(rows.row, a, static_cast<SortKey>(key));
+      const std::uint32_t second = rows.sink.key(rows.row, b, static_cast<SortKey>(key));
+      if (first != second) return first < second;
+    }
+    return false;
+  }
+
+  /// As many rows as the lanes can hold are sorted side by side.
+  template <class Rows>
+  LANEWISE_DEVICE void sort(Rows& rows, std::uint32_t* storage) const {
+    using Warp = LoneWarp<decltype(rows.warp)>;
+    const Warp warp{rows.warp};
+    const int own = lane(warp);
+    const int own_row = own / Rows::group;
+    LANEWISE_NO_UNROLL
+    for (int next_row = 0; next_row < warp_tile_queries;) {
+      int own_row_lane = -1;  // the first lane of the team that sorts this group's row
+      int served_row = 0;
+      int first_lane = own;
+      int count = 0;
+      int used = 0;
+      int span = 1;
+      LANEWISE_UNROLL
+      for (int row = 0; row < warp_tile_queries; ++row) {
+        const int size = shuffle(warp, rows.size, row * Rows::group);
+        const int needed = divide_up(size, Items);
+        if (row != next_row || used + needed > Warp::lanes) continue;
+        if (row == own_row) own_row_lane = used;
+        if (own >= used && own < used + needed) {
+          served_row = row;
+          first_lane = used;
+          count = size;
+        }
+        used += needed;
+        span = larger(span, needed);
+        ++next_row;
+      }
+      const PackedTeam<Warp, Items> team{warp, storage, first_lane, larger(divide_up(count, Items), 1), span};
+      Hit* const hits = rows.hits + (served_row - own_row) * rows.capacity;
+      sort_by_keys(last_key, [&](SortKey key) {
+        const WarpTeam<Warp, Warp::lanes, Items> whole{warp, storage};
+        for (int place = own % Rows::group; own_row_lane >= 0 && place < rows.size; place += Rows::group) {
+          whole.slot(own_row_lane * Items + place) = rows.sink.key(rows.row, rows.hits[place], key);
+        }
+        return sort_staged(team, hits, count);
+      });
+    }
+  }
+
+  /// Sorts a team's hits by the keys in its storage, and tells whether any keys in the warp tied.
+  template <class Team>
+  LANEWISE_DEVICE static bool sort_staged(const Team& team, Hit* hits, int count) {
+    const int first = team.rank() * Items;
+    std::uint32_t keys[Items];
+    std::uint32_t ranks[Items] = {};
+    team.sync();
+    team.load_blocked(keys);
+    LANEWISE_UNROLL
+    for (int i = 0; i < Items; ++i) keys[i] = first + i < count ? keys[i] : ~0U;
+    team.sync();
+    ranked_sort(team, keys, ranks, count, [](std::uint32_t key) { return key; });
+    const std::uint32_t following = team.adjacent(keys[0], keys[0]).after;
+    bool tied = false;
+    Hit sorted[Items];
+    LANEWISE_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      tied |= first + i + 1 < count && keys[i] == (i + 1 < Items ? keys[(i + 1) % Items] : following);
+      sorted[i] = hits[first + i < count ? ranks[i] : 0];
+    }
+    team.sync();
+    struct alignas(16) [[gnu::may_alias]] TwoHits {
+      Hit first, second;
+    };
+    LANEWISE_UNROLL
+    for (int i = 0; i < Items; i += 2) {
+      if (first + i < count) *reinterpret_cast<TwoHits*>(hits + first + i) = {sorted[i], sorted[i + 1]};
+    }
+    team.sync();
+    return team.any(tied);
+  }
+};
+
+/// On the CPU, a thread has its whole row at hand.
+struct CpuSortedRows {
+  SortKey last_key;
+
+  template <class Sink>
+  void operator()(const Sink& sink, const typename Sink::Row& row, std::span<Hit>& hits) const {
+    thread_local std::vector<std::uint64_t> keys;
+    thread_local std::vector<Hit> unsorted;
+    keys.resize(hits.size());
+    sort_by_keys(last_key, [&](SortKey key) {
+      unsorted.assign(hits.begin(), hits.end());
+      for (std::size_t i = 0; i < hits.size(); ++i) keys[i] = std::uint64_t{sink.key(row, hits[i], key)} << 32 | i;
+      sort_on_this_thread(keys);
+      bool tied = false;
+      for (std::size_t i = 0; i < hits.size(); ++i) {
+        hits[i] = unsorted[static_cast<std::uint32_t>(keys[i])];
+        tied |= i > 0 && (keys[i] ^ keys[i - 1]) >> 32 == 0;
+      }
+      return tied;
+    });
+    hits = hits.first(smaller<std::size_t>(hits.size(), sink.rules.nearest));
+  }
+};
+
+}  // namespace lanewise::detail
