@@ -7,6 +7,7 @@
 #include <lanewise/Formats/crystallography.hpp>
 #include <lanewise/Formats/extended_xyz.hpp>
 #include <lanewise/Formats/fields.hpp>
+#include <lanewise/Formats/velocity_unit.hpp>
 
 namespace lanewise {
 namespace formats {
@@ -41,9 +42,13 @@ void append_header(fmt::memory_buffer& text, const Structure& structure, FrameSt
     text.append(std::string_view{"\" "});
   }
   const auto flag = [](bool value) { return value ? 'T' : 'F'; };
-  fmt::format_to(fmt::appender{text}, "Properties=species:S:1:pos:R:3{}{} pbc=\"{} {} {}\" step={} time={}\n",
+  fmt::format_to(fmt::appender{text}, "Properties=species:S:1:pos:R:3{}{} pbc=\"{} {} {}\" step={} time={}",
                  structure.velocities.empty() ? "" : ":velo:R:3", with_numbers ? ":Z:I:1" : "", flag(periodic[0]),
                  flag(periodic[1]), flag(periodic[2]), stamp.step, stamp.time);
+  for (const FileVelocityUnit& unit : {velocity_units::angstrom_per_fs, velocity_units::reduced}) {
+    if (unit.becomes == structure.velocity_unit) fmt::format_to(fmt::appender{text}, " velocity_unit={}", unit.name);
+  }
+  text.push_back('\n');
 }
 
 }  // namespace
@@ -51,7 +56,7 @@ void append_header(fmt::memory_buffer& text, const Structure& structure, FrameSt
 
 std::string format_extended_xyz(const Structure& structure, FrameStamp stamp) {
   using namespace formats;
-  const auto& [cell, species, positions, velocities] = structure;
+  const auto& [cell, species, positions, velocities, velocity_unit] = structure;
   if (species.size() != positions.size() || (!velocities.empty() && velocities.size() != positions.size())) {
     refuse("cannot write a frame of {} positions, {} species and {} velocities", positions.size(), species.size(),
            velocities.size());

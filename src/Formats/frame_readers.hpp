@@ -9,6 +9,7 @@
 #include <lanewise/Formats/fields.hpp>
 #include <lanewise/Formats/line_reader.hpp>
 #include <lanewise/Formats/structure.hpp>
+#include <lanewise/Formats/velocity_unit.hpp>
 
 namespace lanewise::formats {
 

@@ -66,6 +66,7 @@ bool read_gro_frame(LineReader& lines, Structure& frame, Atoms atoms) {
   line = lines.next_filled();
   if (!line) refuse("the file ends early: no box after the atoms");
   frame.cell = parse_box(*line);
+  convert_velocities(frame, velocity_units::nm_per_ps);
   return true;
 }
 

@@ -58,6 +58,20 @@ bool is_number(std::string_view field) { return field.find_first_of("0123456789+
 
 std::int64_t parse_id(std::string_view field) { return parse_count(field, "atom id", no_limit); }
 
+/// write_data ends the title with "units = STYLE". The other styles have lengths that are not in Angstrom.
+FileVelocityUnit velocity_unit_in(std::string_view title) {
+  std::string spaced = lower_case(title);
+  std::ranges::replace(spaced, ',', ' ');
+  Fields words;
+  split(spaced, words);
+  const auto names = [&](std::string_view style) {
+    return !std::ranges::search(words, Fields{"units", "=", style}).empty();
+  };
+  if (names("real")) return velocity_units::angstrom_per_fs;
+  if (names("metal")) return velocity_units::angstrom_per_ps;
+  return names("lj") ? velocity_units::reduced : FileVelocityUnit{};
+}
+
 /// Reads the header and the sections of one file.
 class DataFile {
  public:
@@ -238,7 +252,11 @@ class DataFile {
 bool read_lammps_frame(LineReader& lines, Structure& frame, Atoms atoms) {
   const auto title = lines.next();
   if (!title) return false;
-  if (atoms == Atoms::store) frame = DataFile{lines}.read();
+  if (atoms == Atoms::store) {
+    const FileVelocityUnit written = velocity_unit_in(*title);
+    frame = DataFile{lines}.read();
+    convert_velocities(frame, written);
+  }
   lines.skip_rest();
   return true;
 }

@@ -12,7 +12,7 @@ namespace lanewise::formats {
 namespace {
 
 constexpr std::size_t unclosed = std::string_view::npos;
-constexpr std::array<std::string_view, 3> known_keys{"lattice", "pbc", "properties"};
+constexpr std::array<std::string_view, 4> known_keys{"lattice", "pbc", "properties", "velocity_unit"};
 
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
@@ -169,6 +169,12 @@ XyzComment parse_xyz_comment(std::string_view line) {
     refuse("pbc has periodic axes but there is no Lattice");
   comment.cell.validate();
   if (values.contains("properties")) comment.columns = parse_properties(values.at("properties"));
+  if (!comment.columns.velocity) {
+    comment.velocity_unit = velocity_units::ase;  // of momenta
+  } else if (values.contains("velocity_unit")) {
+    const std::vector<std::string> words = items(values.at("velocity_unit"));
+    if (words.size() == 1) comment.velocity_unit = velocity_unit_named(words[0]);
+  }
   return comment;
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include <lanewise/Formats/velocity_unit.hpp>
 #include <lanewise/Neighbors/cell.hpp>
 
 namespace lanewise::formats {
@@ -23,9 +24,10 @@ struct XyzColumns {
 struct XyzComment {
   Cell cell;
   XyzColumns columns;
+  FileVelocityUnit velocity_unit;
 };
 
-/// Reads the keys Lattice, pbc and Properties, and ignores all other text.
+/// Reads the keys Lattice, pbc, Properties and velocity_unit, and ignores all other text.
 XyzComment parse_xyz_comment(std::string_view line);
 
 }  // namespace lanewise::formats

@@ -61,6 +61,7 @@ bool read_xyz_frame(LineReader& lines, Structure& frame, Atoms atoms) {
     split(line, fields);
     add_atom(fields, comment.columns, frame);
   });
+  convert_velocities(frame, comment.velocity_unit);
   check_frame_ends(lines, count);
   return true;
 }

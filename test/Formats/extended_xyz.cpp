@@ -27,6 +27,7 @@ Structure random_structure(std::mt19937_64& random) {
     structure.positions.push_back(vector(10));
     if (moving) structure.velocities.push_back(vector(1000));
   }
+  if (!structure.velocities.empty()) structure.velocity_unit = static_cast<VelocityUnit>(random() % 3);
   return structure;
 }
 
@@ -35,10 +36,12 @@ Structure random_structure(std::mt19937_64& random) {
 BOOST_AUTO_TEST_SUITE(extended_xyz)
 
 BOOST_AUTO_TEST_CASE(a_frame_has_this_text) {
-  const Structure argon{Cell::orthorhombic({4, 5, 6.5}), {"Ar"}, {{0.1, 2, -3}}, {{1e-20, 0, 0.5}}};
+  const Structure argon{
+      Cell::orthorhombic({4, 5, 6.5}), {"Ar"}, {{0.1, 2, -3}}, {{1e-20, 0, 0.5}}, VelocityUnit::angstrom_per_fs};
   BOOST_TEST(
       format_extended_xyz(argon, {.step = 20, .time = 0.25}) ==
-      "1\nLattice=\"4 0 0 0 5 0 0 0 6.5\" Properties=species:S:1:pos:R:3:velo:R:3 pbc=\"T T T\" step=20 time=0.25\n"
+      "1\nLattice=\"4 0 0 0 5 0 0 0 6.5\" Properties=species:S:1:pos:R:3:velo:R:3 pbc=\"T T T\" step=20 time=0.25"
+      " velocity_unit=angstrom/fs\n"
       "Ar 0.1 2 -3 1e-20 0 0.5\n");
 }
 

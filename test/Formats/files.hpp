@@ -82,6 +82,7 @@ inline void check_same(const Structure& found, const Structure& expected) {
   BOOST_CHECK(found.species == expected.species);
   BOOST_CHECK(found.positions == expected.positions);
   BOOST_CHECK(found.velocities == expected.velocities);
+  BOOST_CHECK(found.velocity_unit == expected.velocity_unit);
 }
 
 /// Checks that the ways in which editors save a file do not change what is read.

@@ -26,11 +26,12 @@ std::string fixed_columns(Vec3d vector, int width, int decimals) {
 
 BOOST_AUTO_TEST_SUITE(gro_reader)
 
-BOOST_AUTO_TEST_CASE(lengths_become_angstrom_and_velocities_stay) {
+BOOST_AUTO_TEST_CASE(lengths_become_angstrom_and_velocities_angstrom_per_fs) {
   const Structure structure = read_text("a.gro", water);
   BOOST_CHECK(structure.species == (Labels{"OW", "HW123"}));
   check_close(structure.positions, {{1, -1002, 10003}, {4, 5, 6}}, 1e-10);
-  check_close(structure.velocities, {{0.5, -10.25, 0}, {1, 2, 3}});
+  check_close(structure.velocities, {{0.005, -0.1025, 0}, {0.01, 0.02, 0.03}});
+  BOOST_CHECK(structure.velocity_unit == VelocityUnit::angstrom_per_fs);
   check_cell(structure.cell, {{20, 0, 0}, {5, 30, 0}, {6, 7, 40}});
   check_saved_forms("a.gro", water);
 }
@@ -55,8 +56,11 @@ BOOST_AUTO_TEST_CASE(each_frame_has_its_own_precision) {
     const bool moving = decimals % 2 == 0;
     text += "title\n1\n    1AR      AR    1" + fixed_columns(position, decimals + 5, decimals) +
             (moving ? fixed_columns(velocity, decimals + 5, decimals + 1) : "") + "\n1 2 3\n";
-    check_same(read_text("a.gro", text, -1),
-               {Cell::orthorhombic({10, 20, 30}), {"AR"}, {10.0 * position}, moving ? Vectors{velocity} : Vectors{}});
+    check_same(read_text("a.gro", text, -1), {Cell::orthorhombic({10, 20, 30}),
+                                              {"AR"},
+                                              {10.0 * position},
+                                              moving ? Vectors{0.01 * velocity} : Vectors{},
+                                              moving ? VelocityUnit::angstrom_per_fs : VelocityUnit::unknown});
   }
 }
 

@@ -99,6 +99,19 @@ BOOST_AUTO_TEST_CASE(shuffled_atoms_come_out_in_order_of_id) {
   BOOST_CHECK(structure.velocities == structure.positions);
 }
 
+BOOST_AUTO_TEST_CASE(the_title_names_the_unit_of_velocities) {
+  const auto check = [](const std::string& ending, double factor, VelocityUnit unit) {
+    const std::string title = "LAMMPS data file via write_data, version 2 Aug 2023, timestep = 0" + ending;
+    const Structure structure = read_text("a.data", title + two_atoms.substr(two_atoms.find('\n')));
+    check_close({structure.velocities.at(0)}, {factor * Vec3d{0.1, 0.2, 0.3}});
+    BOOST_TEST((structure.velocity_unit == unit), ending);
+  };
+  check(", units = real", 1, VelocityUnit::angstrom_per_fs);
+  check(", units = metal", 1e-3, VelocityUnit::angstrom_per_fs);
+  check(", units = lj", 1, VelocityUnit::reduced);
+  for (const char* ending : {"", ", units = nano", ", a real metal"}) check(ending, 1, VelocityUnit::unknown);
+}
+
 BOOST_AUTO_TEST_CASE(mistakes_are_named) {
   const std::array<std::string, 3> cases[]{
       {"2 atoms", "3 atoms", "3 atoms declared, 2 found in the Atoms section"},

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "files.hpp"
+#include "tables.hpp"
 
 namespace lanewise::test {
 namespace {
@@ -23,17 +24,6 @@ std::string repeated(const std::string& text, int times) {
   std::string all;
   for (int time = 0; time < times; ++time) all += text;
   return all;
-}
-
-/// The rows below the heading of a table.
-std::vector<std::istringstream> table_rows(const std::filesystem::path& path) {
-  std::ifstream table{path};
-  std::vector<std::istringstream> rows;
-  std::string line;
-  std::getline(table, line);
-  while (std::getline(table, line)) rows.emplace_back(line);
-  BOOST_REQUIRE(!rows.empty());
-  return rows;
 }
 
 Vectors next_vectors(std::istream& row, std::size_t count) {

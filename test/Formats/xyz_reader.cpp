@@ -47,9 +47,24 @@ BOOST_AUTO_TEST_CASE(columns_come_in_any_order) {
   BOOST_CHECK(read_atom("\"pos:R:3\"", "0 0 0").species == Labels{"X"});
 }
 
-BOOST_AUTO_TEST_CASE(momenta_become_velocities) {
-  check_close(read_atom("species:S:1:pos:R:3:masses:R:1:momenta:R:3", "Ar 0 0 0 2 2 4 6").velocities, {{1, 2, 3}});
-  check_close(read_atom("species:S:1:pos:R:3:momenta:R:3", "Ar 0 0 0 39.948 0 0").velocities, {{1, 0, 0}}, 1e-4);
+BOOST_AUTO_TEST_CASE(momenta_become_velocities_in_angstrom_per_fs) {
+  const double unit = 1e-5 * std::sqrt(1.602176634e-19 / 1.66053906660e-27);  // sqrt(eV / Da)
+  const Structure weighed = read_atom("species:S:1:pos:R:3:masses:R:1:momenta:R:3", "Ar 0 0 0 2 2 4 6");
+  check_close(weighed.velocities, {unit * Vec3d{1, 2, 3}}, 1e-9);
+  BOOST_CHECK(weighed.velocity_unit == VelocityUnit::angstrom_per_fs);
+  check_close(read_atom("species:S:1:pos:R:3:momenta:R:3", "Ar 0 0 0 39.948 0 0").velocities, {{unit, 0, 0}}, 1e-5);
+}
+
+BOOST_AUTO_TEST_CASE(a_key_names_the_unit_of_velocities) {
+  const auto check = [](const std::string& key, double speed, VelocityUnit unit) {
+    const Structure structure = read_text("a.xyz", one_atom("Properties=pos:R:3:velo:R:3 " + key, "0 0 0 2 0 0"));
+    check_close(structure.velocities, {{speed, 0, 0}});
+    BOOST_TEST((structure.velocity_unit == unit), key);
+  };
+  check("velocity_unit=\"Angstrom/ps\"", 2e-3, VelocityUnit::angstrom_per_fs);
+  check("velocity_unit=m/s", 2e-5, VelocityUnit::angstrom_per_fs);
+  check("velocity_unit=reduced", 2, VelocityUnit::reduced);
+  for (const char* key : {"", "velocity_unit=knots", "velocity_unit=\"\""}) check(key, 2, VelocityUnit::unknown);
 }
 
 BOOST_AUTO_TEST_CASE(typed_files_read_as_clean_ones) {
