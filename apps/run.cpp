@@ -34,10 +34,7 @@ void describe(const Input& input, const Device& device) {
              input.simulation.thermostat ? "with a Langevin thermostat" : "at constant energy",
              input.simulation.precision == Precision::mixed ? "mixed" : "double", name_of(device.platform),
              device.name);
-  if (input.velocities_from_file) {
-    fmt::print(stderr, "Velocities: from {}, taken to be in {}\n", input.files.back().string(),
-               input.units.reduced() ? "reduced units" : "angstrom/fs");
-  }
+  if (input.velocities_from_file) fmt::print(stderr, "Velocities: from {}\n", input.files.back().string());
   if (input.log.path) fmt::print(stderr, "Log: {}\n", input.log.path->string());
   if (input.trajectory.path) fmt::print(stderr, "Trajectory: {}\n", input.trajectory.path->string());
 }

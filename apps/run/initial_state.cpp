@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <lanewise/Formats/structure.hpp>
+#include <lanewise/Formats/velocity_unit.hpp>
 
 namespace lanewise::app {
 namespace {
@@ -47,7 +48,7 @@ double read_number_density(const InputValue& table, const std::vector<double>& f
 }
 
 void start_from_lattice(const InputValue& table, const InputValue& species, std::uint64_t seed, Input& input) {
-  refuse_if_given(table["frame"], "a file");
+  for (const char* key : {"frame", "velocity_unit"}) refuse_if_given(table[key], "a file");
   const Lattice lattice = table["lattice"].choice(lattices);
   const std::array<std::int64_t, 3> cells = read_cells(table["cells"]);
   const std::vector<double> fractions = read_fractions(species);
@@ -55,6 +56,40 @@ void start_from_lattice(const InputValue& table, const InputValue& species, std:
   crystal.masses = input.system.masses;
   assign_types(crystal, fractions, seed);
   input.system = std::move(crystal);
+}
+
+/// The names of the units that a run in `units` can take.
+std::string usable_velocity_units(const Units& units) {
+  std::string names;
+  for (const FileVelocityUnit& unit : velocity_units::all) {
+    if (unit.becomes == units.velocity()) names.append(names.empty() ? "" : ", ").append(unit.name);
+  }
+  return names;
+}
+
+void apply_velocity_unit(const InputValue& key, const Units& units, Structure& structure) {
+  if (structure.velocities.empty()) key.fail("has no use: the file has no velocities");
+  if (structure.velocity_unit != VelocityUnit::unknown) key.fail("has no use: the file settles the unit itself");
+  const FileVelocityUnit written = velocity_unit_named(key.text());
+  if (written.becomes != units.velocity()) {
+    key.fail("must be one of " + usable_velocity_units(units) + " in these units, not '" + key.text() + "'");
+  }
+  convert_velocities(structure, written);
+}
+
+/// Brings a file's velocities into the units of the run, or stops.
+void settle_velocity_unit(const InputValue& table, const Units& units, Structure& structure) {
+  const InputValue key = table["velocity_unit"];
+  if (key) return apply_velocity_unit(key, units, structure);
+  const bool at_rest = std::ranges::all_of(structure.velocities, [](Vec3d velocity) { return velocity == Vec3d{}; });
+  if (at_rest || structure.velocity_unit == units.velocity()) return;
+  if (structure.velocity_unit != VelocityUnit::unknown) {
+    table["temperature"].fail(std::string{"is needed to draw new velocities: those of the file are in "} +
+                              (units.reduced() ? "physical" : "reduced") + " units, and the run is not");
+  }
+  if (units.reduced()) return;  // no other unit converts to these, so there is one reading, as for the positions
+  key.fail("is missing, and the file does not say which unit its velocities have; give one of " +
+           usable_velocity_units(units) + ", or give system.temperature to draw new ones");
 }
 
 void start_from_file(const InputValue& table, const InputValue& species, Input& input) {
@@ -69,6 +104,11 @@ void start_from_file(const InputValue& table, const InputValue& species, Input& 
   if (structure.positions.empty()) name.fail("holds no atoms");
   for (const std::string& label : structure.species)
     input.system.types.push_back(type_named(label, input.species, name));
+  if (table["temperature"]) {
+    refuse_if_given(table["velocity_unit"], "the file's velocities, which system.temperature replaces");
+  } else {
+    settle_velocity_unit(table, input.units, structure);
+  }
   input.system.cell = structure.cell;
   input.system.positions = std::move(structure.positions);
   input.system.velocities = std::move(structure.velocities);

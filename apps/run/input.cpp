@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 const Schema schema{
     {"", {"units", "seed", "species", "system", "potential", "dynamics", "langevin", "output"}},
     {"species.NAME", {"mass", "sigma", "epsilon", "fraction"}},
-    {"system", {"lattice", "cells", "number_density", "mass_density", "file", "frame", "temperature"}},
+    {"system", {"lattice", "cells", "number_density", "mass_density", "file", "frame", "velocity_unit", "temperature"}},
     {"potential", {"cutoff", "form", "mixing", "tail_correction", "pairs"}},
     {"potential.pairs", {"species", "sigma", "epsilon"}},
     {"dynamics", {"time_step", "steps", "skin"}},

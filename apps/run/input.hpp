@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <lanewise/Dynamics/simulation.hpp>
+#include <lanewise/Formats/structure.hpp>
 
 #include "commands.hpp"
 
@@ -23,6 +24,9 @@ struct Units {
   std::optional<double> nanoseconds;  ///< in a unit of time; none in reduced units
 
   [[nodiscard]] bool reduced() const { return !nanoseconds; }
+  [[nodiscard]] VelocityUnit velocity() const {
+    return reduced() ? VelocityUnit::reduced : VelocityUnit::angstrom_per_fs;
+  }
 };
 
 /// A file to write every so many steps, and at the first and the last.

@@ -48,7 +48,9 @@ void open_file(std::optional<OutputFile>& file, const OutputSchedule& schedule, 
 }  // namespace
 
 Recorder::Recorder(const Input& input, Simulation& simulation, bool overwrite)
-    : input_{input}, simulation_{simulation}, frame_{.cell = input.system.cell} {
+    : input_{input},
+      simulation_{simulation},
+      frame_{.cell = input.system.cell, .velocity_unit = input.units.velocity()} {
   const OverwriteRules rules{.overwrite = overwrite, .inputs = input.files};
   open_file(log_, input.log, rules);
   open_file(trajectory_, input.trajectory, rules);

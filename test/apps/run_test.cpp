@@ -136,7 +136,7 @@ BOOST_AUTO_TEST_CASE(starts_from_its_own_trajectory, *tolerance(1e-10)) {
   edit("[system]", "[system]\nframe = -1");
   BOOST_TEST(initial("temperature") == 1.5);
   edit("temperature = 1.5", "");
-  check_contains(succeed("run in.toml --overwrite").err, "Velocities: from start.xyz, taken to be in reduced units");
+  check_contains(succeed("run in.toml --overwrite").err, "Velocities: from start.xyz");
   BOOST_TEST(initial("kinetic_energy") == first.at("kinetic_energy").back());
   BOOST_TEST(initial("potential_energy") == first.at("potential_energy").back());
 }
