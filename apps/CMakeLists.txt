@@ -5,7 +5,7 @@ find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 add_executable(lanewise
-  main.cpp devices.cpp energy.cpp run.cpp output_file.cpp
+  main.cpp devices.cpp energy.cpp neighbors.cpp run.cpp output_file.cpp
   run/initial_state.cpp run/input.cpp run/input_value.cpp run/progress_bar.cpp run/recorder.cpp)
 target_include_directories(lanewise PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(lanewise SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
@@ -14,3 +14,5 @@ target_link_libraries(lanewise PRIVATE lanewise::lanewise CLI11::CLI11 fmt::fmt-
 lanewise_compile_options(lanewise)
 # The time is spent in the libraries, so light optimisation costs nothing and builds sooner.
 target_compile_options(lanewise PRIVATE $<$<CONFIG:Release>:-O1>)
+# This one formats millions of lines itself.
+set_source_files_properties(neighbors.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -35,6 +35,17 @@ struct EnergyOptions {
   ComputeOptions compute;
 };
 
+struct NeighborsOptions {
+  std::string structure;
+  std::int64_t frame = 0;
+  double cutoff = 0;
+  bool half = false;
+  int nearest = 0;  ///< 0 for all
+  std::optional<std::string> output;
+  bool overwrite = false;
+  ComputeOptions compute{.precision = Precision::full};  ///< rounding the coordinates could add or lose a pair
+};
+
 struct RunOptions {
   std::string input;
   std::optional<std::int64_t> steps;
@@ -46,6 +57,8 @@ struct RunOptions {
 void devices_command();
 
 void energy_command(const EnergyOptions& options);
+
+void neighbors_command(const NeighborsOptions& options);
 
 /// @returns the exit status: 0, or 128 plus the number of the signal that stopped the run.
 int run_command(const RunOptions& options);

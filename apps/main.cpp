@@ -3,6 +3,7 @@
 #include <cmath>
 #include <csignal>
 #include <iostream>
+#include <limits>
 #include <new>
 #include <string>
 
@@ -35,28 +36,48 @@ void add_choice(CLI::App& command, const std::string& name, Value& value, const 
   command.add_option_function<std::string>(name, store, help)->type_name(words_of(choices, "|"));
 }
 
-void add_compute_options(CLI::App& command, ComputeOptions& options) {
+void add_compute_options(CLI::App& command, ComputeOptions& options,
+                         const std::string& precision_help = "Of the pair terms (default: mixed)") {
   add_choice(command, "--platform", options.platform, platforms, "Where to compute (default: a GPU, else the CPU)");
-  add_choice(command, "--precision", options.precision, precisions, "Of the pair terms (default: mixed)");
+  add_choice(command, "--precision", options.precision, precisions, precision_help);
 }
 
 void add_overwrite_flag(CLI::App& command, bool& overwrite) {
   command.add_flag("--overwrite", overwrite, "Replace output files that exist");
 }
 
+void add_structure_options(CLI::App& command, std::string& file, std::int64_t& frame) {
+  command.add_option("FILE", file, "A structure file")->required();
+  command.add_option("--frame", frame, "Counted from 0; -1 is the last (default: 0)")->type_name("F");
+}
+
 CLI::App& add_energy(CLI::App& program, EnergyOptions& options) {
   CLI::App& command = *program.add_subcommand("energy", "Compute the energy, virial and forces of a structure");
-  command.add_option("FILE", options.structure, "A structure file")->required();
+  add_structure_options(command, options.structure, options.frame);
   command.add_option("--lj", options.sigma_epsilon, "Lennard-Jones parameters of all atoms")
       ->type_name("SIGMA EPSILON")
       ->required();
   command.add_option("--cutoff", options.cutoff, "Default: 2.5 SIGMA")->type_name("R");
   add_choice(command, "--form", options.form, cutoff_forms, "How the potential ends (default: truncated)");
-  command.add_option("--frame", options.frame, "Counted from 0; -1 is the last (default: 0)")->type_name("F");
   command.add_flag("--json", options.json, "Print one JSON object");
   command.add_option("--forces", options.forces, "Write fx fy fz, one atom a line")->type_name("OUT");
   add_overwrite_flag(command, options.overwrite);
   add_compute_options(command, options.compute);
+  return command;
+}
+
+CLI::App& add_neighbors(CLI::App& program, NeighborsOptions& options) {
+  CLI::App& command = *program.add_subcommand("neighbors", "List the pairs within a cutoff, as i j sx sy sz");
+  add_structure_options(command, options.structure, options.frame);
+  command.add_option("--cutoff", options.cutoff, "Pairs are closer than this")->type_name("R")->required();
+  CLI::Option* half = command.add_flag("--half", options.half, "List each pair in one direction only");
+  command.add_option("--nearest", options.nearest, "Keep only each atom's K nearest")
+      ->type_name("K")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
+      ->excludes(half);
+  command.add_option("-o,--output", options.output, "Default: standard output")->type_name("OUT");
+  add_overwrite_flag(command, options.overwrite);
+  add_compute_options(command, options.compute, "Of the positions (default: double)");
   return command;
 }
 
@@ -83,9 +104,11 @@ int dispatch(int argc, char** argv) {
   program.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
   program.require_subcommand(0, 1);  // with a minimum of 1, a misspelt subcommand would be reported as a missing one
   EnergyOptions energy_options;
+  NeighborsOptions neighbors_options;
   RunOptions run_options;
   const CLI::App& devices = *program.add_subcommand("devices", "List the devices that this build can use");
   const CLI::App& energy = add_energy(program, energy_options);
+  const CLI::App& neighbors = add_neighbors(program, neighbors_options);
   const CLI::App& run = add_run(program, run_options);
   try {
     program.parse(argc, argv);
@@ -96,6 +119,8 @@ int dispatch(int argc, char** argv) {
   if (run.parsed()) return run_command(run_options);
   if (energy.parsed()) {
     energy_command(energy_options);
+  } else if (neighbors.parsed()) {
+    neighbors_command(neighbors_options);
   } else if (devices.parsed()) {
     devices_command();
   } else {
