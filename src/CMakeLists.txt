@@ -25,6 +25,7 @@ add_subdirectory(Neighbors)
 add_subdirectory(Forces)
 add_subdirectory(Dynamics)
 add_subdirectory(Formats)
+add_subdirectory(Bindings)
 
 add_library(lanewise_all INTERFACE)
 add_library(lanewise::lanewise ALIAS lanewise_all)

@@ -1,0 +1,2 @@
+lanewise_add_library(c c_neighbors.cpp c_status.cpp c_stream.cpp)
+target_link_libraries(lanewise_c PRIVATE lanewise::neighbors)
