@@ -1,13 +1,23 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(ZLIB REQUIRED)
+set(LANEWISE_BENCH_VESIN "" CACHE PATH "The folder of vesin's Python package, whose C library the benchmarks then time")
 set(LANEWISE_BENCH_CCCL "" CACHE PATH "The include folder of a newer CCCL, whose CUB the benchmarks also time")
 
-add_executable(lanewise-bench bench.cpp host_sorts.cpp lj.cpp main.cpp neighbors.cpp tile_suites.cpp)
+add_executable(lanewise-bench bench.cpp host_sorts.cpp lj.cpp main.cpp neighbor_scenes.cpp neighbors.cpp
+               tile_suites.cpp vesin_peer.cpp)
 target_include_directories(lanewise-bench PRIVATE .)
-target_link_libraries(lanewise-bench PRIVATE lanewise::lanewise CLI11::CLI11 fmt::fmt-header-only OpenMP::OpenMP_CXX)
+target_link_libraries(lanewise-bench PRIVATE lanewise::lanewise CLI11::CLI11 fmt::fmt-header-only OpenMP::OpenMP_CXX
+                      ZLIB::ZLIB)
 lanewise_compile_options(lanewise-bench)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(LANEWISE_BENCH_VESIN)
+  set_source_files_properties(vesin_peer.cpp PROPERTIES COMPILE_DEFINITIONS LANEWISE_WITH_VESIN
+                              INCLUDE_DIRECTORIES ${LANEWISE_BENCH_VESIN}/include)
+  target_link_libraries(lanewise-bench PRIVATE ${LANEWISE_BENCH_VESIN}/lib/libvesin.so)
+endif()
 
 # A peer library with the CUB in `include_dir`, or the toolkit's.
 function(lanewise_add_cub_peer name include_dir)

@@ -24,12 +24,6 @@ boost::test_tools::assertion_result on_a_gpu(boost::unit_test::test_unit_id /*te
   return device().platform == Platform::cuda || device().platform == Platform::hip;
 }
 
-boost::test_tools::assertion_result huge_tests_wanted(boost::unit_test::test_unit_id /*test*/) {
-  boost::test_tools::assertion_result result{std::getenv("LANEWISE_HUGE_TESTS") != nullptr && !emulated()};
-  result.message() << "it takes 35 GB on the device: set LANEWISE_HUGE_TESTS";
-  return result;
-}
-
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(short_arrays) { check_sizes({0, 1, 2, 31, 33, 257, 1024, 2047, 2049}, 14); }

@@ -27,6 +27,9 @@ std::filesystem::path reference_dir();
 /// A precondition that skips a test where that folder is not named.
 boost::test_tools::assertion_result has_reference_data(boost::unit_test::test_unit_id);
 
+/// A precondition for tests that take tens of gigabytes: LANEWISE_HUGE_TESTS is set, and the device is real.
+boost::test_tools::assertion_result huge_tests_wanted(boost::unit_test::test_unit_id);
+
 /// Checks that `work` throws an `Exception` whose message contains `words`.
 template <class Exception, class Work>
 void check_throws(Work work, std::string_view words) {

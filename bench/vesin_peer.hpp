@@ -1,0 +1,20 @@
+/// @file
+/// vesin on the CPU, where the build was told where to find it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "neighbor_scenes.hpp"
+
+namespace lanewise::bench {
+
+struct PeerResult {
+  double microseconds;
+  std::int64_t pairs;
+};
+
+/// A full pair list with shifts, into arrays that vesin keeps from call to call.
+std::optional<PeerResult> time_vesin(const Scene& scene, double cutoff, int threads);
+
+}  // namespace lanewise::bench
