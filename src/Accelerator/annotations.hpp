@@ -16,10 +16,13 @@
 #define LANEWISE_HOST_DEVICE inline
 #endif
 
+#define LANEWISE_PRAGMA(text) _Pragma(#text)
+
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define LANEWISE_DEVICE_PASS 1
 #define LANEWISE_UNROLL _Pragma("unroll")
 #define LANEWISE_NO_UNROLL _Pragma("unroll 1")
+#define LANEWISE_UNROLL_IF(condition) LANEWISE_PRAGMA(unroll((condition) ? 8 : 1))
 #else
 /// 1 while a GPU compiler generates device code.
 #define LANEWISE_DEVICE_PASS 0
@@ -27,4 +30,6 @@
 #define LANEWISE_UNROLL
 /// Keeps the next loop rolled on a GPU, which saves instruction cache.
 #define LANEWISE_NO_UNROLL
+/// One or the other, by a constant, for a loop of up to eight turns.
+#define LANEWISE_UNROLL_IF(condition)
 #endif

@@ -31,13 +31,19 @@ struct PrefixSum {
   T total;   ///< the sum over all threads
 };
 
-/// The prefix sum of the threads' values; `T{}` is zero.
+/// The prefix sum of the threads' values; `T{}` is zero. Threads from `holders` on must hold zero, and get only the
+/// total.
 template <class Context, class T>
-LANEWISE_DEVICE PrefixSum<T> block_prefix_sum(const Context& context, T* partials, T value) {
-  PrefixSum<T> sum{exclusive_scan(context, value), T{}};
-  if (lane(context) == Context::lanes - 1) partials[warp_index(context)] = sum.before + value;
+LANEWISE_DEVICE PrefixSum<T> block_prefix_sum(const Context& context, T* partials, T value, int holders = 1 << 30) {
+  holders = smaller(holders, context.threads());
+  PrefixSum<T> sum{};
+  if (warp_index(context) * Context::lanes < holders) {
+    sum.before = exclusive_scan(context, value);
+    if (lane(context) == Context::lanes - 1) partials[warp_index(context)] = sum.before + value;
+  }
   context.barrier();
-  for (int warp = 0; warp * Context::lanes < context.threads(); ++warp) {
+  LANEWISE_NO_UNROLL
+  for (int warp = 0; warp * Context::lanes < holders; ++warp) {
     if (warp == warp_index(context)) sum.before = sum.total + sum.before;
     sum.total = sum.total + partials[warp];
   }

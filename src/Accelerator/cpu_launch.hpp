@@ -6,8 +6,9 @@
 #include <cstdint>
 #include <functional>
 
+#include <lanewise/Accelerator/annotations.hpp>
+
 #if !defined(__CUDACC__) && !defined(__HIP__)
-#define LANEWISE_PRAGMA(text) _Pragma(#text)
 /// Vectorises the next loop on the CPU; the arguments are OpenMP clauses.
 #define LANEWISE_SIMD(...) LANEWISE_PRAGMA(omp simd __VA_ARGS__)
 #else

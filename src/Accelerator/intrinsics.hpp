@@ -184,19 +184,4 @@ struct Words {
   }
 };
 
-/// Reads 16 aligned bytes that will not be needed again soon, so that they do not displace other data from the cache.
-template <class T>
-LANEWISE_HOST_DEVICE T load_streaming(const T* source) {
-  static_assert(sizeof(T) == 16 && alignof(T) == 16);
-#if defined(__CUDA_ARCH__)
-  Words<T> words;
-  asm volatile("ld.global.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
-               : "=r"(words.word[0]), "=r"(words.word[1]), "=r"(words.word[2]), "=r"(words.word[3])
-               : "l"(source));
-  return words.value();
-#else
-  return *source;
-#endif
-}
-
 }  // namespace lanewise

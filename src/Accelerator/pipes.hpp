@@ -57,6 +57,26 @@ LANEWISE_DEVICE void increment_if(bool condition, int& counter) {
 #endif
 }
 
+/// The same value, of which the compiler knows nothing. What is derived from it stays inside the enclosing loop, where
+/// it would otherwise be hoisted out and take registers throughout.
+LANEWISE_DEVICE int unhoisted(int value) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("mov.u32 %0, %0;" : "+r"(value));
+#endif
+  return value;
+}
+
+/// A context whose thread number is unhoisted(), for the body of a long loop.
+template <class Context>
+class Unhoisted : public Context {
+ public:
+  LANEWISE_DEVICE explicit Unhoisted(const Context& context) : Context{context}, thread_{unhoisted(context.thread())} {}
+  [[nodiscard]] LANEWISE_DEVICE int thread() const { return thread_; }
+
+ private:
+  int thread_;
+};
+
 /// `condition ? a : b` word by word, which keeps structures in registers.
 template <class T>
 LANEWISE_DEVICE T select(bool condition, const T& a, const T& b) {

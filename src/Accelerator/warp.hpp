@@ -139,9 +139,21 @@ struct Maximum {
 /// Combines the lanes' values with an associative and commutative operation. Every lane gets the same bits.
 template <int Width = 0, class Context, class T, class Operation = Sum>
 LANEWISE_DEVICE T reduce(const Context& context, T value, Operation operation = {}) {
-  LANEWISE_UNROLL
-  for (int mask = 1; mask < width_of<Width, Context>; mask *= 2) {
-    value = operation(value, shuffle_xor<Width>(context, value, mask));
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  constexpr bool whole_words =
+      width_of<Width, Context> == Context::lanes && (std::is_same_v<T, int> || std::is_same_v<T, unsigned>);
+  if constexpr (whole_words && std::is_same_v<Operation, Sum>) {
+    value = __reduce_add_sync(~0U, value);
+  } else if constexpr (whole_words && std::is_same_v<Operation, Minimum>) {
+    value = __reduce_min_sync(~0U, value);
+  } else if constexpr (whole_words && std::is_same_v<Operation, Maximum>) {
+    value = __reduce_max_sync(~0U, value);
+  } else
+#endif
+  {
+    LANEWISE_UNROLL
+    for (int mask = 1; mask < width_of<Width, Context>; mask *= 2)
+      value = operation(value, shuffle_xor<Width>(context, value, mask));
   }
   return value;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <lanewise/Accelerator/launch.hpp>
+#include <lanewise/Accelerator/memory_access.hpp>
 #include <lanewise/Forces/lennard_jones_term.hpp>
 #include <lanewise/Neighbors/verlet_list.hpp>
 

@@ -10,12 +10,12 @@ detail::AtomInput checked_atoms(const AtomSet<Real>& set, const char* name, int 
     throw InvalidInput{std::to_string(set.positions.size()) + " " + name + why};
   };
   if (set.positions.size() > detail::max_search_atoms) refuse(" are more than the 2^29 that a search takes");
-  if (set.offsets.empty() ? systems > 1 || (systems == 0 && !set.positions.empty())
-                          : std::ssize(set.offsets) != systems + 1) {
+  if (systems == 0 && !set.positions.empty()) refuse(" have no cell");
+  if (set.offsets.empty() ? systems > 1 : std::ssize(set.offsets) != systems + 1) {
     refuse(" have " + std::to_string(set.offsets.size()) + " offsets, but " + std::to_string(systems) +
            " cells need one more than that");
   }
-  if (systems == 0 && !set.positions.empty()) refuse(" have no cell");
+
   if (types > 0 && set.types.size() != set.positions.size())
     refuse(" have " + std::to_string(set.types.size()) + " types");
   return {set.positions.data(),

@@ -41,12 +41,12 @@ struct VerletSink {
 
 template <Platform P>
 void VerletList::search_on(Stream& stream, VerletStatus* status) {
-  const detail::SearchSpace space{stored_grid_.data(), bins_.view(), bins_.view(), true, false};
+  const detail::SearchSpace space{stored_grid_.data(), bins_.view(), bins_.view(), true};
   const VerletSink sink{view_, status};
   if constexpr (P == Platform::cpu) {
     detail::launch_cpu_search(stream, space, sink);
   } else {
-    constexpr int buffered_hits = 116;  // a liquid's whole row; and the rows then start in different banks
+    constexpr int buffered_hits = 112;  // a liquid's whole row
     detail::launch_warp_search<P>(stream, space, sink, buffered_hits);
   }
 }

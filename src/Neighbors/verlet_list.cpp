@@ -22,14 +22,14 @@ VerletList::VerletList(Stream& stream, const Cell& cell, double reach, int atoms
       has_images_{force_images || !nearest_image_suffices(grid_)},
       stored_grid_{stream, 1},
       counts_{stream, static_cast<std::size_t>(atoms)} {
-  bins_.prepare(stream, {.count = atoms}, 1, {.sites = false, .starts = true});
+  bins_.prepare(stream, {.count = atoms}, 1, {.wraps = false, .sites = false, .starts = true});
   reserve(stream, 0);
 }
 
 void VerletList::sort(Stream& stream, std::span<const Vec3d> positions, VerletStatus* status) {
   if (std::ssize(positions) != atoms_) throw InvalidInput{"the list was made for another number of atoms"};
   bins_.prepare(stream, {.positions = positions.data(), .is_double = true, .count = atoms_}, 1,
-                {.sites = false, .starts = true});
+                {.wraps = false, .sites = false, .starts = true});
   bins_.sort(stream, {stored_grid_.data(), 1, grid_, nullptr}, &status->bad_atom);
 }
 

@@ -27,22 +27,18 @@ struct Striped {
 template <class Team, class T, int Items, class From, class To>
 LANEWISE_DEVICE void exchange(const Team& team, T (&items)[Items], const From& from, const To& to) {
   for_each_plane(items, [&](std::uint32_t(&words)[Items]) {
-    if (team.busy()) {
-      if constexpr (std::is_same_v<From, Blocked>) {
-        team.store_blocked(words);
-      } else {
-        LANEWISE_UNROLL
-        for (int i = 0; i < Items; ++i) team.slot(from[i]) = words[i];
-      }
+    if constexpr (std::is_same_v<From, Blocked>) {
+      team.store_blocked(words);
+    } else {
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i) team.slot(from[i]) = words[i];
     }
     team.sync();
-    if (team.busy()) {
-      if constexpr (std::is_same_v<To, Blocked>) {
-        team.load_blocked(words);
-      } else {
-        LANEWISE_UNROLL
-        for (int i = 0; i < Items; ++i) words[i] = team.slot(to[i]);
-      }
+    if constexpr (std::is_same_v<To, Blocked>) {
+      team.load_blocked(words);
+    } else {
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i) words[i] = team.slot(to[i]);
     }
     team.sync();
   });

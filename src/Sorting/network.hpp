@@ -104,13 +104,13 @@ inline constexpr auto network = [] {
 /// meets item i. The lower lane keeps the lesser. In `clean()`, each lane runs its cleaning network. A lane whose
 /// partner is past `lanes` sits the stage out. With `keep`, a power of two, below `lanes`, only the first `keep` lanes
 /// end up right, in fewer stages.
-template <class Flip, class Half, class Clean>
+template <bool Unroll = false, class Flip, class Half, class Clean>
 LANEWISE_HOST_DEVICE constexpr void for_each_merge_stage(int lanes, int keep, Flip flip, Half half, Clean clean) {
-  LANEWISE_NO_UNROLL
+  LANEWISE_UNROLL_IF(Unroll)
   for (int distance = 1; distance < lanes; distance *= 2) {
     const int run = distance < keep ? distance : keep;
     flip(distance | (run - 1));
-    LANEWISE_NO_UNROLL
+    LANEWISE_UNROLL_IF(Unroll)
     for (int mask = run / 2; mask > 0; mask /= 2) half(mask);
     clean();
   }

@@ -97,13 +97,11 @@ LANEWISE_DEVICE void network_sort(const Team& team, Item (&items)[Items], Less l
       assign_if(present && less.takes(own, other, lower), own, other);
     }
   };
-  if (team.busy()) run_network<NetworkKind::sort>(items, less);
-  for_each_merge_stage(
+  run_network<NetworkKind::sort>(items, less);
+  for_each_merge_stage<Team::unrolls>(
       team.span(), keep, [&](int mask) { team.template meet<true>(items, mask, keep_side); },
       [&](int mask) { team.template meet<false>(items, mask, keep_side); },
-      [&] {
-        if (team.busy()) run_network<NetworkKind::clean>(items, less);
-      });
+      [&] { run_network<NetworkKind::clean>(items, less); });
 }
 
 }  // namespace lanewise::detail

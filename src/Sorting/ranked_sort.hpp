@@ -11,13 +11,20 @@
 
 namespace lanewise::detail {
 
-/// Each round carries a key two places, and costs about a fifteenth of a large tile's network.
-inline constexpr int max_repair_rounds = 8;
+/// Codes order as they are.
+struct Undigested {
+  template <class Code>
+  LANEWISE_DEVICE Code operator()(Code code) const {
+    return code;
+  }
+};
 
+/// Upper bounds are one past the digest, which wraps padding to zero and so leaves it out.
 template <class Code>
 struct CodeRange {
   Code least;
-  Code greatest;
+  Code bound;
+  Code bound_of_least;  ///< over each thread's least digest
 };
 
 template <class Code>
@@ -28,24 +35,22 @@ struct RankedCode {
 
 /// Finishes a nearly sorted tile by stable swaps of neighbours, and tells whether that succeeded.
 template <class Team, class Code, int Items, class Digest>
-LANEWISE_DEVICE bool repair_ties(const Team& team, Code (&codes)[Items], std::uint32_t (&ranks)[Items], int count,
-                                 Digest digest) {
+LANEWISE_DEVICE bool repair_ties(const Team& team, Code (&codes)[Items], std::uint32_t (&ranks)[Items], Digest digest) {
   constexpr int last = Items - 1;
-  const int first = team.rank() * Items;
+  // A round carries a key two places. Larger tiles tie more often, and have more to lose by giving up.
+  const int most_rounds = team.span() * Items <= 256 ? 2 : (team.span() * Items <= 1024 ? 4 : 8);
   LANEWISE_NO_UNROLL
   for (int round = 0;; ++round) {
     const auto next_door =
         team.adjacent(RankedCode<Code>{codes[0], ranks[0]}, RankedCode<Code>{codes[last], ranks[last]});
-    const bool swap_first = first > 0 && first < count && digest(codes[0]) < digest(next_door.before.code);
-    const bool swap_last = first + Items < count && digest(next_door.after.code) < digest(codes[last]);
+    const bool swap_first = team.rank() > 0 && digest(codes[0]) < digest(next_door.before.code);
+    const bool swap_last = team.rank() + 1 < team.size() && digest(next_door.after.code) < digest(codes[last]);
     bool disorder = swap_last;
-    if (team.busy()) {
-      LANEWISE_UNROLL
-      for (int i = 0; i < last; ++i) disorder |= digest(codes[i + 1]) < digest(codes[i]);
-    }
+    LANEWISE_UNROLL
+    for (int i = 0; i < last; ++i) disorder |= digest(codes[i + 1]) < digest(codes[i]);
     if (!team.any(disorder)) return true;
-    if (round == max_repair_rounds) return false;
-    if (!team.busy()) continue;
+    if (round == most_rounds) return false;
+
     assign_if(swap_first, codes[0], next_door.before.code);
     assign_if(swap_first, ranks[0], next_door.before.rank);
     assign_if(swap_last, codes[last], next_door.after.code);
@@ -66,39 +71,49 @@ LANEWISE_DEVICE bool repair_ties(const Team& team, Code (&codes)[Items], std::ui
   }
 }
 
-/// Sorts a blocked tile stably by `digest(code)`, and sets `ranks` to the position that each code came from.
-/// Positions from `count` on must hold codes with the greatest digest; they stay where they are.
-template <class Team, class Code, int Items, class Digest>
-LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::uint32_t (&ranks)[Items], int count,
-                                 Digest digest) {
+/// Sorts a blocked tile stably by `digest(code)`, and sets `ranks` to the position that each code came from. A tile
+/// that is part full is padded with codes whose digest has all bits set.
+template <class Team, class Code, int Items, class Digest = Undigested>
+LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::uint32_t (&ranks)[Items],
+                                 Digest digest = {}) {
   static_assert(Items >= 2, "the repair swaps a thread's first and last items independently");
-  const int first = team.rank() * Items;
-  CodeRange<Code> range{~Code{0}, 0};
-  if (team.busy()) {
-    LANEWISE_UNROLL
-    for (int i = 0; i < Items; ++i) {
-      range.least = smaller(range.least, digest(codes[i]));
-      if (first + i < count) range.greatest = larger(range.greatest, digest(codes[i]));
-    }
+  CodeRange<Code> range{~Code{0}, 0, 0};
+  LANEWISE_UNROLL
+  for (int i = 0; i < Items; ++i) {
+    range.least = smaller(range.least, digest(codes[i]));
+    range.bound = larger<Code>(range.bound, digest(codes[i]) + 1);
   }
+  range.bound_of_least = range.least + 1;
   range = team.reduce(range, [](const CodeRange<Code>& a, const CodeRange<Code>& b) {
-    return CodeRange<Code>{smaller(a.least, b.least), larger(a.greatest, b.greatest)};
+    return CodeRange<Code>{smaller(a.least, b.least), larger(a.bound, b.bound),
+                           larger(a.bound_of_least, b.bound_of_least)};
   });
-  const int range_bits = count > 0 ? significant_bits(static_cast<Code>(range.greatest - range.least)) : 0;
+  const Code top = range.bound - range.least;
+  const auto distance = [&](Code code) { return smaller<Code>(digest(code) - range.least, top); };
+  const int range_bits = significant_bits(top);
   const int position_bits = significant_bits(static_cast<unsigned>(team.span() * Items - 1));
   const std::uint32_t position_mask = (1U << position_bits) - 1;
   const int digit_bits = 32 - position_bits;
+  const int first = team.rank() * Items;
 
   int shift = larger(range_bits - digit_bits, 0);
+  // If every thread has a key near the bottom of the range, the keys crowd there, and a logarithm parts them better.
+  const bool skewed = team.any(shift > 0 && range.bound_of_least - range.least < top / 256);
   LANEWISE_NO_UNROLL
   for (bool leading = true;; leading = false) {
-    std::uint32_t proxies[Items] = {};
-    if (team.busy()) {
+    std::uint32_t proxies[Items];
+    if (leading && skewed) {
+      constexpr int unused_exponent_bits = sizeof(Code) == 4 ? 3 : 2;
       LANEWISE_UNROLL
       for (int i = 0; i < Items; ++i) {
-        const auto digit = static_cast<std::uint32_t>((digest(codes[i]) - range.least) >> shift);
-        proxies[i] = (first + i < count ? digit : ~0U) * (position_mask + 1) + (first + i);
+        const auto logarithm =
+            reinterpret<std::uint32_t>(static_cast<float>(distance(codes[i])) + 1) - reinterpret<std::uint32_t>(1.0F);
+        proxies[i] = (logarithm << unused_exponent_bits & ~position_mask) + (first + i);
       }
+    } else {
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i)
+        proxies[i] = static_cast<std::uint32_t>(distance(codes[i]) >> shift) * (position_mask + 1) + (first + i);
     }
     network_sort(team, proxies, CodeLess{});
     LANEWISE_UNROLL
@@ -107,7 +122,7 @@ LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::ui
     if (leading) {
       LANEWISE_UNROLL
       for (int i = 0; i < Items; ++i) ranks[i] = proxies[i];
-      if (!team.any(shift > 0) || repair_ties(team, codes, ranks, count, digest)) return;
+      if (!team.any(shift > 0) || repair_ties(team, codes, ranks, digest)) return;
       shift = 0;
     } else {
       exchange(team, ranks, Blocked{}, proxies);

@@ -2,8 +2,8 @@
 /// Teams: the threads that hold one tile between them. Exchanges and sorts are written once over this interface.
 ///
 /// - `rank()`: this thread's number in the team. It holds the positions from `rank() * Items` on.
-/// - `span()`: at least the team's size, and the same for all threads that run in step.
-/// - `busy()`: false in a warp that holds nothing and only keeps the barriers company.
+/// - `size()`, and `span()`: at least the size, and the same for all threads that run in step.
+/// - `unrolls`: whether its merge stages are so few that unrolling them costs no instruction cache.
 /// - `meet<Flip>(items, mask, keep)`: a stage of for_each_merge_stage(); calls `keep(own, other, lower, present)`.
 /// - `any`, `reduce`, `adjacent`, `sync`: collectives over the team.
 /// - `slot(position)`, `store_blocked`, `load_blocked`: its part of a TileStorage.
@@ -37,12 +37,15 @@ LANEWISE_DEVICE void meet_in_warp(Item (&items)[Items], Fetch fetch, Keep keep, 
 template <class Context, int Width, int Items>
 class WarpTeam {
  public:
+  static constexpr bool unrolls = Width <= 4 || Items <= 4;
+
   LANEWISE_DEVICE explicit WarpTeam(const Context& context, std::uint32_t* storage = nullptr)
       : context_{context}, storage_{storage} {}
 
   LANEWISE_DEVICE int rank() const { return lane<Width>(context_); }
   LANEWISE_DEVICE static constexpr int span() { return Width; }
-  LANEWISE_DEVICE static constexpr bool busy() { return true; }
+  LANEWISE_DEVICE static constexpr int size() { return Width; }
+
   LANEWISE_DEVICE void sync() const { sync_warp<Width>(context_); }
 
   /// Logical warps that promise to stay in step must also branch together.
@@ -92,13 +95,25 @@ class PackedTeam : public WarpTeam<Context, Context::lanes, Items> {
   using Warp = WarpTeam<Context, Context::lanes, Items>;
 
  public:
+  static constexpr bool unrolls = false;
+
   /// `span` is at least the size of every team in the warp.
   LANEWISE_DEVICE PackedTeam(const Context& context, std::uint32_t* storage, int first_lane, int size, int span)
       : Warp{context, storage}, first_lane_{first_lane}, size_{size}, span_{span} {}
 
   LANEWISE_DEVICE int rank() const { return Warp::rank() - first_lane_; }
   LANEWISE_DEVICE int span() const { return span_; }
+  LANEWISE_DEVICE int size() const { return size_; }
   LANEWISE_DEVICE std::uint32_t& slot(unsigned position) const { return Warp::slot(first_lane_ * Items + position); }
+
+  /// The positions, as this team counts them, of a lane's items when they are striped over the whole warp.
+  struct WarpStripes {
+    unsigned first;
+    LANEWISE_DEVICE unsigned operator[](int item) const { return first + item * Context::lanes; }
+  };
+  LANEWISE_DEVICE WarpStripes warp_stripes() const {
+    return {static_cast<unsigned>(Warp::rank() - first_lane_ * Items)};
+  }
 
   template <class T, class Operation>
   LANEWISE_DEVICE T reduce(T value, Operation operation) const {
@@ -126,22 +141,20 @@ class PackedTeam : public WarpTeam<Context, Context::lanes, Items> {
   int span_;
 };
 
-/// A block, of which the first `span` threads, a whole number of warps, hold items.
-template <class Context, int Items>
+/// A whole block.
+template <class Context, int Threads, int Items>
 class BlockTeam {
   static constexpr int lanes = Context::lanes;
 
  public:
-  LANEWISE_DEVICE BlockTeam(const Context& context, std::uint32_t* storage, int threads, int span)
-      : context_{context},
-        words_{storage},
-        spare_{storage + round_up(threads, shared_banks) * Items},
-        span_{span},
-        busy_{span == threads || context.thread() < span} {}
+  static constexpr bool unrolls = false;
+
+  LANEWISE_DEVICE BlockTeam(const Context& context, std::uint32_t* storage)
+      : context_{context}, words_{storage}, spare_{storage + round_up(Threads, shared_banks) * Items} {}
 
   LANEWISE_DEVICE int rank() const { return context_.thread(); }
-  LANEWISE_DEVICE int span() const { return span_; }
-  LANEWISE_DEVICE bool busy() const { return busy_; }
+  LANEWISE_DEVICE static constexpr int span() { return Threads; }
+  LANEWISE_DEVICE static constexpr int size() { return Threads; }
   LANEWISE_DEVICE void sync() const { context_.barrier(); }
   LANEWISE_DEVICE bool any(bool vote) const { return context_.barrier_any(vote); }
 
@@ -168,11 +181,11 @@ class BlockTeam {
   template <bool Flip, class Item, class Keep>
   LANEWISE_DEVICE void meet(Item (&items)[Items], int mask, Keep keep) const {
     if (mask < lanes) {
-      if (busy()) WarpTeam<Context, lanes, Items>{context_}.template meet<Flip>(items, mask, keep);
+      WarpTeam<Context, lanes, Items>{context_}.template meet<Flip>(items, mask, keep);
       return;
     }
     const int partner = rank() ^ mask;
-    const bool present = busy() && partner < span_;
+    const bool present = (Threads & (Threads - 1)) == 0 || partner < Threads;
     Item others[Items];
     LANEWISE_UNROLL
     for (int i = 0; i < Items; ++i) others[i] = items[i];
@@ -201,8 +214,6 @@ class BlockTeam {
   Context context_;
   TileWords<Items, lanes> words_;
   std::uint32_t* spare_;
-  int span_;
-  bool busy_;
 };
 
 /// The team of a logical warp, on the caller's storage.
@@ -215,7 +226,7 @@ LANEWISE_DEVICE auto warp_team(const Context& context, TileStorage<Threads, Item
 template <class Context, int Threads, int Items>
 LANEWISE_DEVICE auto block_team(const Context& context, TileStorage<Threads, Items>& storage) {
   static_assert(Threads % Context::lanes == 0, "a block collective needs a whole number of warps");
-  return BlockTeam<Context, Items>{context, storage.words, Threads, Threads};
+  return BlockTeam<Context, Threads, Items>{context, storage.words};
 }
 
 }  // namespace lanewise::detail

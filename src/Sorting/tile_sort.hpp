@@ -100,7 +100,7 @@ LANEWISE_DEVICE void sort_tile(const Team& team, Key (&keys)[Items], Value (&val
       codes[i] = whole || team.rank() * Items + i < count ? Less::encode(keys[i]) : ~Code{0};
     if constexpr (ranked) {
       std::uint32_t ranks[Items] = {};
-      ranked_sort(team, codes, ranks, whole ? team.span() * Items : smaller(count, team.span() * Items),
+      ranked_sort(team, codes, ranks,
                   [](Code code) { return Options.stable ? Less::template codec<Key>().merge_zeros(code) : code; });
       if constexpr (has_values) exchange(team, values, Blocked{}, ranks);
     } else {

@@ -28,13 +28,13 @@ boost::test_tools::assertion_result on_a_gpu(boost::unit_test::test_unit_id /*te
 
 BOOST_AUTO_TEST_CASE(short_arrays) { check_sizes({0, 1, 2, 31, 33, 257, 1024, 2047, 2049}, 14); }
 
-BOOST_AUTO_TEST_CASE(arrays_of_several_tiles) { check_sizes({4096, 4097, 9001, 16'385}, emulated() ? 6 : 24); }
+BOOST_AUTO_TEST_CASE(arrays_of_several_tiles) { check_sizes({4096, 4097, 6145, 9001, 16'385}, emulated() ? 6 : 24); }
 
 BOOST_AUTO_TEST_CASE(arrays_of_many_tiles) { check_sizes({65'537, 100'003}, emulated() ? 2 : 12); }
 
 BOOST_AUTO_TEST_CASE(long_arrays, *boost::unit_test::precondition(on_a_gpu)) {
   check_sizes({300'001, 1 << 20}, 7);
-  check_sizes({(1 << 21) + 1}, 7);
+  check_sizes({1'500'000, 2'200'001}, 7);
 }
 
 BOOST_AUTO_TEST_CASE(zeros_and_nans_have_one_order_at_every_size) {

@@ -44,11 +44,13 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
   if (options.skin > 0) strains_.grow(stream_, cells.systems);
   const bool sites =
       options.skin > 0 || rules_.stores_geometry() || options.order == RowOrder::by_distance || job_.sink.filters();
-  const BinsView points = points_.prepare(stream_, atoms, cells.systems, {.sites = sites, .starts = true});
+  const BinsView points =
+      points_.prepare(stream_, atoms, cells.systems, {.wraps = true, .sites = sites, .starts = true});
   space = {grids_.data(), points,
-           queries != nullptr ? queries_.prepare(stream_, *queries, cells.systems, {.sites = sites, .starts = false})
-                              : points,
-           queries == nullptr, options.half};
+           queries != nullptr
+               ? queries_.prepare(stream_, *queries, cells.systems, {.wraps = true, .sites = sites, .starts = false})
+               : points,
+           queries == nullptr};
   job_.cells = cells;
   job_.grids = grids_.data();
   job_.strains = strains_.data();

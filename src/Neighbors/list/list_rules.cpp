@@ -32,6 +32,7 @@ ListRules::ListRules(Stream& stream, NeighborOptions options) : options_{std::mo
   if (options_.skin > 0 && stores_geometry()) options_.shifts = true;  // to recompute them without a search
   if (options_.layout == ListLayout::compact) options_.shifts = false;
   rules_.cutoff_square = std::pow(options_.cutoff + options_.skin, 2);
+  rules_.half = options_.half;
   rules_.nearest = options_.nearest > 0 ? options_.nearest : INT_MAX;
   upload_exclusions(stream);
 }

@@ -65,6 +65,7 @@ struct PairRules {
   const int* exclusions;
   int excluding_atoms;
   int nearest;  ///< INT_MAX for all
+  bool half;
 
   [[nodiscard]] LANEWISE_HOST_DEVICE bool excludes(int atom, int other, bool either_order) const {
     if (atom >= excluding_atoms) return false;
@@ -134,9 +135,16 @@ struct ListSink {
             out.offsets != nullptr ? out.offsets[atom] : std::int64_t{atom} * out.stride,
             sorted,
             atom,
-            wrap == -ShiftCode::far ? grid.locate(space.queries.site(sorted).position).wrap
-                                    : ShiftCode::shift_of(ShiftCode::zero + wrap),
+            wrap == -ShiftCode::far ? space.queries.far_wraps[sorted] : ShiftCode::shift_of(ShiftCode::zero + wrap),
             fresh || out.stride == 0 ? out.stride : out.counts[atom]};
+  }
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool halves() const { return rules.half; }
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool in_half(const Row& row, Hit hit) const {
+    // Between an atom and its own image the wrap cancels, and the image alone is the shift.
+    return hit.sorted == row.sorted ? hit.code + space.points.wraps[hit.sorted] > ShiftCode::zero
+                                    : space.points.order[hit.sorted] > row.atom;
   }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE bool accepts(const Row& row, Hit hit) const {
@@ -195,7 +203,7 @@ struct ListSink {
     const Vec3i shift = ShiftCode::shift_of(hit.code) + row.wrap;
     if ((hit.code & ShiftCode::far) == 0) [[likely]]
       return shift;
-    return shift - row.grid->locate(space.points.site(hit.sorted).position).wrap;
+    return shift - space.points.far_wraps[hit.sorted];
   }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE Vec3d vector_of(const Row& row, Hit hit) const {

@@ -93,7 +93,7 @@ struct WarpSortedRows {
         ++next_row;
       }
       const PackedTeam<Warp, Items> team{warp, storage, first_lane, larger(divide_up(count, Items), 1), span};
-      Hit* const hits = rows.hits + (served_row - own_row) * rows.capacity;
+      const HitRow hits{rows.hits.first + (served_row - own_row)};
       sort_by_keys(last_key, [&](SortKey key) {
         const WarpTeam<Warp, Warp::lanes, Items> whole{warp, storage};
         for (int place = own % Rows::group; own_row_lane >= 0 && place < rows.size; place += Rows::group) {
@@ -106,7 +106,7 @@ struct WarpSortedRows {
 
   /// Sorts a team's hits by the keys in its storage, and tells whether any keys in the warp tied.
   template <class Team>
-  LANEWISE_DEVICE static bool sort_staged(const Team& team, Hit* hits, int count) {
+  LANEWISE_DEVICE static bool sort_staged(const Team& team, HitRow hits, int count) {
     const int first = team.rank() * Items;
     std::uint32_t keys[Items];
     std::uint32_t ranks[Items] = {};
@@ -115,7 +115,7 @@ struct WarpSortedRows {
     LANEWISE_UNROLL
     for (int i = 0; i < Items; ++i) keys[i] = first + i < count ? keys[i] : ~0U;
     team.sync();
-    ranked_sort(team, keys, ranks, count, [](std::uint32_t key) { return key; });
+    ranked_sort(team, keys, ranks);
     const std::uint32_t following = team.adjacent(keys[0], keys[0]).after;
     bool tied = false;
     Hit sorted[Items];
@@ -125,12 +125,9 @@ struct WarpSortedRows {
       sorted[i] = hits[first + i < count ? ranks[i] : 0];
     }
     team.sync();
-    struct alignas(16) [[gnu::may_alias]] TwoHits {
-      Hit first, second;
-    };
     LANEWISE_UNROLL
-    for (int i = 0; i < Items; i += 2) {
-      if (first + i < count) *reinterpret_cast<TwoHits*>(hits + first + i) = {sorted[i], sorted[i + 1]};
+    for (int i = 0; i < Items; ++i) {
+      if (first + i < count) hits[first + i] = sorted[i];
     }
     team.sync();
     return team.any(tied);

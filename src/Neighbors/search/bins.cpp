@@ -12,7 +12,8 @@ const BinsView& Bins::prepare(Stream& stream, const AtomInput& input, int system
   view_ = {input,
            room(order_, true, input.count),
            room(points_, true, input.count),
-           room(wraps_, true, input.count),
+           room(wraps_, contents.wraps, input.count),
+           room(far_wraps_, contents.wraps, input.count),
            room(sites_, contents.sites, input.count),
            room(systems_, input.offsets != nullptr, input.count),
            room(starts_, contents.starts, table_entries(input.count, systems))};

@@ -60,10 +60,11 @@ struct BinsView {
   AtomInput input;
   int* order;  ///< the input number of each
   Point* points;
-  int* wraps;    ///< ShiftCode::of_wrap of each
-  Site* sites;   ///< may be null
-  int* systems;  ///< the system of each; null for one system
-  int* starts;   ///< for each table entry, its first atom; null if the atoms are never searched
+  int* wraps;        ///< ShiftCode::of_wrap of each; may be null
+  Vec3i* far_wraps;  ///< the wraps that are too far for that; the rest are not written
+  Site* sites;       ///< may be null
+  int* systems;      ///< the system of each; null for one system
+  int* starts;       ///< for each table entry, its first atom; null if the atoms are never searched
 
   [[nodiscard]] LANEWISE_HOST_DEVICE int system_of(int index) const { return systems != nullptr ? systems[index] : 0; }
 
@@ -85,6 +86,7 @@ struct Grids {
 class Bins {
  public:
   struct Contents {
+    bool wraps;
     bool sites;
     bool starts;
   };
@@ -106,6 +108,7 @@ class Bins {
   Buffer<int> order_;
   Buffer<Point> points_;
   Buffer<int> wraps_;
+  Buffer<Vec3i> far_wraps_;
   Buffer<Site> sites_;
   Buffer<int> systems_;
   Buffer<int> starts_;

@@ -66,7 +66,9 @@ struct GatherAtoms {
     }
     const Located place = grid.locate(position);
     bins.points[sorted] = {place.local, atom};
-    bins.wraps[sorted] = ShiftCode::of_wrap(place.wrap);
+    const int wrap = ShiftCode::of_wrap(place.wrap);
+    if (bins.wraps != nullptr) bins.wraps[sorted] = wrap;
+    if (bins.wraps != nullptr && wrap == -ShiftCode::far) bins.far_wraps[sorted] = place.wrap;
     if (bins.sites != nullptr) bins.sites[sorted] = {position, atom, bins.input.type(atom)};
   }
 };

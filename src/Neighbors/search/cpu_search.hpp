@@ -48,13 +48,13 @@ class CpuSearch {
   /// Kept from search to search, so that a steady state does not allocate.
   struct Candidates {
     std::vector<float> x, y, z, squares;
-    std::vector<unsigned> ranks;
+    std::vector<int> selves;  ///< the query that a candidate is, or -1
     std::vector<Hit> hits, found;
 
     void reserve(std::size_t count) {
       if (count <= x.size()) return;
       for (auto* array : {&x, &y, &z, &squares}) array->resize(2 * count);
-      ranks.resize(2 * count);
+      selves.resize(2 * count);
       hits.resize(2 * count);
       found.resize(2 * count);
     }
@@ -79,7 +79,7 @@ class CpuSearch {
           all_.y[count_] = place.y;
           all_.z[count_] = place.z;
           all_.squares[count_] = dot(place, place);
-          all_.ranks[count_] = space_.rank(point, run.code);
+          all_.selves[count_] = space_.same_set && run.code == ShiftCode::zero ? sorted : -1;
           all_.hits[count_] = {sorted, run.code - (Sink::exact ? space_.points.wraps[sorted] : 0)};
           suspects |= static_cast<int>(is_suspect(grid, all_.hits[count_].code));
         }
@@ -92,8 +92,6 @@ class CpuSearch {
   void serve(const Grid& grid, int query, Vec3f origin) {
     const Point point = space_.queries.points[query];
     const Probe probe = Probe::at(grid, point.local - origin);
-    const unsigned self_rank = space_.self_rank(point);
-    const unsigned rank_limit = space_.rank_limit();
     const typename Sink::Row row = sink_.open(query, grid);
     bool all_doubtful = false;
     if constexpr (Sink::exact) {
@@ -105,15 +103,14 @@ class CpuSearch {
       const float* const y = &all_.y[first];
       const float* const z = &all_.z[first];
       const float* const squares = &all_.squares[first];
-      const unsigned* const ranks = &all_.ranks[first];
+      const int* const selves = &all_.selves[first];
       const Hit* const hits = &all_.hits[first];
       unsigned near = 0;
       unsigned unsure = 0;
       LANEWISE_SIMD(reduction(| : near, unsure))
       for (int i = 0; i < word_bits; ++i) {
         const float score = probe.score({x[i], y[i], z[i]}, squares[i]);
-        near |= (static_cast<unsigned>(score < probe.outer) & static_cast<unsigned>(ranks[i] - self_rank < rank_limit))
-                << i;
+        near |= (static_cast<unsigned>(score < probe.outer) & static_cast<unsigned>(selves[i] != query)) << i;
         unsure |= static_cast<unsigned>(score > probe.inner) << i;
       }
       if constexpr (Sink::exact) {
@@ -124,6 +121,15 @@ class CpuSearch {
       for (; near != 0; near &= near - 1) *found++ = hits[lowest_bit(near)];
     }
 
+    if constexpr (Sink::exact) {
+      if (sink_.halves()) {
+        const std::span<const Hit> both{all_.found.data(), std::exchange(found, all_.found.data())};
+        for (const Hit hit : both) {
+          *found = hit;
+          found += sink_.in_half(row, hit);
+        }
+      }
+    }
     std::span<Hit> hits{all_.found.data(), found};
     ordering_(sink_, row, hits);
     const int count = static_cast<int>(hits.size());

@@ -48,7 +48,7 @@ struct alignas(16) Grid {
   Mat3<double> to_user;  ///< integers: each brick vector in the user's vectors
   Mat3<double> cell;     ///< the user's vectors, zero on open axes
 
-  /// Every product is an explicit multiply-add, so that all callers get the same bits and wraps need not be stored.
+  /// Every product is an explicit multiply-add, so that all callers get the same bits.
   [[nodiscard]] LANEWISE_HOST_DEVICE Located locate(Vec3d position) const {
     const auto along = [](Vec3d a, Vec3d b, double start) {
       return std::fma(a.x, b.x, std::fma(a.y, b.y, std::fma(a.z, b.z, start)));

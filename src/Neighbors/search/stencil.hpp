@@ -18,18 +18,6 @@ struct SearchSpace {
   BinsView points;
   BinsView queries;
   bool same_set;  ///< the queries are the points, and an atom is not its own neighbour
-  bool half;
-
-  /// A query keeps a candidate if `rank - self_rank(query)`, as unsigned, is below this.
-  [[nodiscard]] LANEWISE_HOST_DEVICE unsigned rank_limit() const { return half ? INT_MAX : UINT_MAX; }
-  [[nodiscard]] LANEWISE_HOST_DEVICE unsigned self_rank(const Point& query) const {
-    return same_set ? 2 * query.atom + 1 : -1;
-  }
-
-  /// Orders the images of the atoms, so that a half list takes those after the query itself.
-  [[nodiscard]] LANEWISE_HOST_DEVICE unsigned rank(const Point& candidate, int image_code) const {
-    return 2 * candidate.atom + ((half ? image_code > ShiftCode::zero : image_code != ShiftCode::zero) ? 1 : 0);
-  }
 };
 
 /// Whether a query can join the tile that `first` opens. Both are in one system.
@@ -101,7 +89,8 @@ class Stencil {
     const float radius = grid_.scan_radius;
     ColumnScan scan;
     int layer = 0;
-    const int row_step = split(index, layers_, 1 / static_cast<float>(layers_), layer);
+    const float root = inverse_sqrt(static_cast<float>(layers_));
+    const int row_step = split(index, layers_, root * root, layer);
     layer += first_layer_;
     scan.image.z = split(layer, grid_.bins.z, grid_.inverse_bins.z, scan.bin.z);
     const float y_shift = static_cast<float>(scan.image.z) * grid_.brick.z.y;

@@ -4,7 +4,8 @@
 ///
 /// A sink turns hits into a list:
 /// - `Row open(sorted query, grid)`, and `bool idle()` if nothing is to be done;
-/// - if `exact`: `filters()`, whether all hits need `accepts(row, hit)` and not just the doubtful ones;
+/// - if `exact`: `filters()`, whether all hits need `accepts(row, hit)` and not just the doubtful ones, and `halves()`,
+///   whether they need `in_half(row, hit)`;
 /// - `write_end(row, count, last)`: how far to write once a row has `count` hits, with its padding if that is all;
 /// - `write(row, place, hit, is_hit, wanted, store)`, where `store(array, place, triple)` is a collective;
 /// - `close(row, count)`.
@@ -19,6 +20,12 @@ namespace lanewise::detail {
 /// Queries in a tile. More would share each fetch more widely, but bring more candidates.
 inline constexpr int warp_tile_queries = 4;
 
+/// A row of hits in shared memory. A tile's rows are interleaved.
+struct HitRow {
+  Hit* first;
+  LANEWISE_DEVICE Hit& operator[](int place) const { return first[place * warp_tile_queries]; }
+};
+
 /// A tile's rows of hits, as seen by a lane of the group that serves one of them.
 template <class Context, class Sink>
 struct TileRows {
@@ -27,8 +34,8 @@ struct TileRows {
   InStep<Context> warp;
   const Sink& sink;
   typename Sink::Row row;
-  bool live;     ///< whether the tile has a query for this row
-  Hit* hits;     ///< this row's
+  bool live;  ///< whether the tile has a query for this row
+  HitRow hits;
   int capacity;  ///< of each row
   int size = 0;
   int written = 0;
@@ -91,13 +98,13 @@ struct AsFound {
 template <class Sink, class Ordering = AsFound>
 struct WarpSearch {
   static constexpr int max_threads = constants::block_threads<constants::BlockSize::tiny>;
-  static constexpr int min_blocks = std::is_same_v<Ordering, AsFound> ? (Sink::exact ? 6 : 7) : 4;
+  static constexpr int min_blocks = std::is_same_v<Ordering, AsFound> ? (Sink::exact ? 7 : 8) : 4;
   static constexpr int queries = warp_tile_queries;
 
   SearchSpace space;
   Sink sink;
   Ordering ordering;
-  int capacity;  ///< hits in a row of shared memory: even, and at least twice the lanes
+  int capacity;  ///< hits in a row of shared memory: at least twice the lanes
 
   /// A run, as the lanes that fetch its atoms need it.
   struct alignas(16) Fetch {
@@ -115,7 +122,7 @@ struct WarpSearch {
     const int end = smaller(begin + queries, space.queries.input.count);
     if (sink.idle()) return;
     LANEWISE_NO_UNROLL
-    for (int first = begin; first < end;) first += search_tile(context, first, end);
+    for (int first = begin; first < end;) first += search_tile(Unhoisted{context}, first, end);
   }
 
  private:
@@ -140,8 +147,8 @@ struct WarpSearch {
 
     auto* const storage = shared<Storage<Context>>(context, warp_index(context) * warp_bytes(Context::lanes));
     auto* const hits = reinterpret_cast<Hit*>(storage + 1);
-    Rows rows{InStep{context},           sink,    sink.open(smaller(own_query, first + size - 1), grid), own_row < size,
-              hits + own_row * capacity, capacity};
+    Rows rows{InStep{context},  sink,    sink.open(smaller(own_query, first + size - 1), grid), own_row < size,
+              {hits + own_row}, capacity};
     ordering(rows, reinterpret_cast<std::byte*>(hits + queries * capacity),
              [&](auto drain) { find_hits(context, grid, first, size, *storage, rows, drain); });
     return size;
@@ -154,30 +161,8 @@ struct WarpSearch {
     constexpr int lanes = Context::lanes;
     const int own = lane(context);
     const Ballot earlier_lanes = (Ballot{1} << own) - 1;
-    auto* const hits = reinterpret_cast<Hit*>(&storage + 1);
-
-    const Vec3f origin = space.queries.points[first].local;
-    Vec3f low = origin;
-    Vec3f high = origin;
-    Probe probes[queries];
-    unsigned self_ranks[queries];
-    int next[queries];  // where each row's next hit goes
-    LANEWISE_UNROLL
-    for (int q = 0; q < queries; ++q) {
-      const Point query = space.queries.points[first + smaller(q, size - 1)];
-      widen(low, high, query.local);
-      probes[q] = Probe::at(grid, query.local - origin);
-      if (q >= size) probes[q].outer = -INFINITY;
-      self_ranks[q] = space.self_rank(query);
-      next[q] = q * capacity;
-    }
-    const Stencil stencil{grid, origin, low, high};
-    const unsigned rank_limit = space.rank_limit();
-    bool always_doubtful = false;
-    if constexpr (Sink::exact) {
-      always_doubtful =
-          sink.filters() || is_suspect(grid, ShiftCode::zero - space.queries.wraps[first + smaller(own, size - 1)]);
-    }
+    constexpr int hit_stride = queries * sizeof(Hit);
+    auto* const row_bytes = reinterpret_cast<std::byte*>(&storage + 1);
 
     // One loop with one exit to the drain, so that its code stands once. A round is a run for each lane.
     ColumnScan scan;
@@ -188,7 +173,27 @@ struct WarpSearch {
     int runs_begun = 0;
     LANEWISE_NO_UNROLL
     for (bool last = false; !last;) {
-      bool doubtful = always_doubtful;
+      // All that follows from the queries is worked out again after a drain, which needs the registers.
+      first = unhoisted(first);
+      const Vec3f origin = space.queries.points[first].local;
+      Vec3f low = origin;
+      Vec3f high = origin;
+      Probe probes[queries];
+      int next[queries];  // the bytes from each row's start to its next hit
+      LANEWISE_UNROLL
+      for (int q = 0; q < queries; ++q) {
+        const Vec3f query = space.queries.points[first + smaller(q, size - 1)].local;
+        widen(low, high, query);
+        probes[q] = Probe::at(grid, query - origin);
+        if (q >= size) probes[q].outer = -INFINITY;
+        next[q] = std::is_same_v<Ordering, AsFound> ? 0 : hit_stride * shuffle(context, rows.size, q * Rows::group);
+      }
+      const Stencil stencil{grid, origin, low, high};
+      const int first_own = space.same_set ? first : INT_MIN / 2;
+      unsigned suspects = 0;
+      bool doubtful = false;
+      if constexpr (Sink::exact)
+        suspects = (ShiftCode::zero - space.queries.wraps[first + smaller(own, size - 1)]) ^ ShiftCode::zero;
       bool full = false;
       LANEWISE_NO_UNROLL
       while (!full) {
@@ -224,37 +229,37 @@ struct WarpSearch {
           const Point point = space.points.points[hit.sorted];
           if constexpr (Sink::exact) {
             hit.code -= space.points.wraps[hit.sorted];
-            doubtful |= is_suspect(grid, hit.code);
+            suspects |= hit.code ^ ShiftCode::zero;
           }
           const Vec3f place = point.local + fetch.shift;
           const float square = done + own < candidates ? dot(place, place) : INFINITY;
-          const unsigned rank = space.rank(point, image_code);
+          const int itself = image_code == ShiftCode::zero ? hit.sorted - first_own : -1;  // which query it is
           int fullest = 0;
           LANEWISE_UNROLL
           for (int q = 0; q < queries; ++q) {
             const float score = probes[q].score(place, square);
-            const bool is_hit = score < probes[q].outer && rank - self_ranks[q] < rank_limit;
+            const bool is_hit = score < probes[q].outer && itself != q;
             if constexpr (Sink::exact) doubtful |= is_hit && score > probes[q].inner;
             const Ballot found = ballot(context, is_hit);
-            if (is_hit) hits[next[q] + count_ones(found & earlier_lanes)] = hit;
-            next[q] += count_ones(found);
-            fullest = larger(fullest, next[q] - q * capacity);
+            if (is_hit)
+              reinterpret_cast<Hit*>(row_bytes + next[q] + hit_stride * count_ones(found & earlier_lanes))[q] = hit;
+            next[q] += hit_stride * count_ones(found);
+            fullest = larger(fullest, next[q]);
           }
-          full = fullest > capacity - lanes;
+          full = fullest > hit_stride * (capacity - lanes);
         }
       }
       sync_warp(context);
       const int first_new = rows.size;
       LANEWISE_UNROLL
-      for (int q = 0; q < queries; ++q) rows.size = own / Rows::group == q ? next[q] - q * capacity : rows.size;
+      for (int q = 0; q < queries; ++q) rows.size = own / Rows::group == q ? next[q] / hit_stride : rows.size;
       if constexpr (Sink::exact) {
-        if (any(context, doubtful)) rows.sift(first_new, [&](Hit hit) { return sink.accepts(rows.row, hit); });
+        if (sink.halves()) rows.sift(first_new, [&](Hit hit) { return sink.in_half(rows.row, hit); });
+        if (sink.filters() || any(context, doubtful || is_suspect(grid, suspects ^ ShiftCode::zero))) {
+          rows.sift(first_new, [&](Hit hit) { return sink.accepts(rows.row, hit); });
+        }
       }
       drain(first_new, last);
-      LANEWISE_UNROLL
-      for (int q = 0; q < queries; ++q) {
-        next[q] = q * capacity + (std::is_same_v<Ordering, AsFound> ? 0 : shuffle(context, rows.size, q * Rows::group));
-      }
     }
   }
 };
@@ -265,7 +270,7 @@ void launch_warp_search(Stream& stream, const SearchSpace& space, const Sink& si
                         const Ordering& ordering = {}) {
   using Kernel = WarpSearch<Sink, Ordering>;
   const Device& device = stream.device();
-  const Kernel kernel{space, sink, ordering, round_up(larger(hits, device.lanes) + device.lanes, 2)};
+  const Kernel kernel{space, sink, ordering, larger(hits, device.lanes) + device.lanes};
   const std::size_t warp_bytes = kernel.warp_bytes(device.lanes);
   const int warps = smaller<int>(Kernel::max_threads / device.lanes, device.shared_bytes / warp_bytes);
   launch<P>(stream,

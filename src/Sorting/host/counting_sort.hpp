@@ -9,13 +9,12 @@
 namespace lanewise::detail {
 
 /// A block places one key for each lane. Each of its warps compares them with a share of all keys.
-template <class Order>
+template <class Bits>
 struct CountEarlierKeys {
-  using Bits = typename Order::Bits;
   static constexpr int max_threads = constants::block_threads<constants::BlockSize::large>;
   static constexpr int chunks = 4;  ///< keys that a thread fetches
 
-  Order order;
+  JobOrder<Bits> order;
   SortArrays in;
   SortArrays out;
   int value_bytes;
@@ -60,9 +59,9 @@ struct CountEarlierKeys {
 };
 
 /// The outputs must not be the inputs, and a block must be able to fetch all keys.
-template <Platform P, class Order>
-void sort_by_counting(Stream& stream, const SortJob& job, const Order& order) {
-  using Kernel = CountEarlierKeys<Order>;
+template <Platform P, class Bits>
+void sort_by_counting(Stream& stream, const SortJob& job, const JobOrder<Bits>& order) {
+  using Kernel = CountEarlierKeys<Bits>;
   const int count = static_cast<int>(job.count);
   const int lanes = stream.device().lanes;
   const int threads = round_up(divide_up(count, Kernel::chunks), lanes);

@@ -25,12 +25,11 @@ void vector_sort(Element* elements, std::int64_t count) {
 }
 
 /// An element is a key's code or, where ties matter, its digest above its position in the segment.
-template <class Order, class Element>
+template <class Bits, class Element>
 struct CpuSorter {
-  using Bits = typename Order::Bits;
   static constexpr bool placed = sizeof(Element) > sizeof(Bits);
 
-  Order order;
+  JobOrder<Bits> order;
   SortArrays in;
   SortArrays out;
   int value_bytes;
@@ -109,9 +108,9 @@ struct CpuSorter {
   }
 };
 
-template <class Element, class Order>
-void sort_as(Stream& stream, const SortJob& job, const Segments& segments, const Order& order) {
-  using Sorter = CpuSorter<Order, Element>;
+template <class Element, class Bits>
+void sort_as(Stream& stream, const SortJob& job, const Segments& segments, const JobOrder<Bits>& order) {
+  using Sorter = CpuSorter<Bits, Element>;
   const int threads = stream.device().multiprocessors;
   const std::int64_t room = smaller(longest_for_one_thread, job.count);
   const std::int64_t tasks = smaller<std::int64_t>(segments.size(), divide_up(job.count + 1, 4096));
@@ -152,13 +151,12 @@ void sort_as(Stream& stream, const SortJob& job, const Segments& segments, const
 void sort_on_this_thread(std::span<std::uint64_t> keys) { vector_sort(keys.data(), std::ssize(keys)); }
 
 void sort_on_cpu(Stream& stream, const SortJob& job, const Segments& segments) {
-  visit_order(job, [&]<class Order>(const Order& order) {
-    using Bits = typename Order::Bits;
+  visit_order(job, [&]<class Bits>(const JobOrder<Bits>& order) {
     if (!job.ties_matter) return sort_as<Bits>(stream, job, segments, order);
-    if constexpr (std::is_same_v<Order, NarrowOrder>) {
+    if constexpr (sizeof(Bits) == 4) {
       if (job.count >> 32 == 0) return sort_as<std::uint64_t>(stream, job, segments, order);
     }
-    if constexpr (Order::ranked) sort_as<hwy::uint128_t>(stream, job, segments, order);
+    sort_as<hwy::uint128_t>(stream, job, segments, order);
   });
 }
 

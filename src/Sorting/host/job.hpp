@@ -29,41 +29,69 @@ struct SortJob {
   [[nodiscard]] bool values_in_place() const { return value_bytes > 0 && out.values == in.values; }
 };
 
-/// A job's order on keys of one width. Every key type and direction shares its kernels. Unless `Ranked`, ties do not
-/// matter and the codes are sorted as they are.
-template <class KeyBits, bool Ranked>
+/// A job's order on keys of one width. Every key type and direction shares its kernels.
+template <class Bits>
 struct JobOrder {
-  using Bits = KeyBits;
-  static constexpr bool ranked = Ranked;
-
   KeyCodec<Bits> codec;
-  Bits mask;
-  int begin_bit;
+  Bits ignored;  ///< the bits outside the range
 
   static JobOrder of(const SortJob& job) {
     return {KeyCodec<Bits>::of(job.kind != KeyKind::unsigned_integer, job.kind == KeyKind::floating, job.descending),
-            ~Bits{0} >> (8 * sizeof(Bits) - (job.end_bit - job.begin_bit)), job.begin_bit};
+            static_cast<Bits>(~(~Bits{0} >> (8 * sizeof(Bits) - (job.end_bit - job.begin_bit)) << job.begin_bit))};
   }
 
-  /// The part of a code that decides the order.
-  [[nodiscard]] LANEWISE_HOST_DEVICE Bits digest(Bits code) const {
-    return Ranked ? codec.merge_zeros(code) >> begin_bit & mask : code;
+  /// What decides a key's place: its code, the same for keys that tie. The last code keeps all its bits.
+  [[nodiscard]] LANEWISE_HOST_DEVICE Bits digest(Bits key) const {
+    return codec.merge_zeros(codec.encode(key)) | ignored;
   }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE Bits digest_at(const void* keys, std::int64_t index) const {
-    return digest(codec.encode(static_cast<const Bits*>(keys)[index]));
+    return digest(static_cast<const Bits*>(keys)[index]);
+  }
+
+  // These branch once for a whole array, because integers take a fifth of the work of floats.
+
+  /// Turns keys into digests, and tells whether to_keys() could fail to turn them back.
+  template <int Items>
+  LANEWISE_DEVICE bool to_digests(Bits (&items)[Items]) const {
+    bool lossy = ignored != 0;
+    map(
+        items, [&](Bits key) { return (key ^ codec.flip) | ignored; },
+        [&](Bits key) {
+          const Bits code = codec.encode(key);
+          lossy |= codec.merge_zeros(code) != code;
+          return codec.merge_zeros(code);
+        });
+    return lossy;
+  }
+
+  template <int Items>
+  LANEWISE_DEVICE void to_codes(Bits (&items)[Items]) const {
+    map(items, [&](Bits key) { return key ^ codec.flip; }, [&](Bits key) { return codec.encode(key); });
+  }
+
+  template <int Items>
+  LANEWISE_DEVICE void to_keys(Bits (&items)[Items]) const {
+    map(items, [&](Bits code) { return code ^ codec.flip; }, [&](Bits code) { return codec.decode(code); });
+  }
+
+ private:
+  template <int Items, class OfInteger, class OfFloat>
+  LANEWISE_DEVICE void map(Bits (&items)[Items], OfInteger of_integer, OfFloat of_float) const {
+    if (codec.negative_flip == 0) {
+      LANEWISE_UNROLL
+      for (Bits& item : items) item = of_integer(item);
+    } else {
+      LANEWISE_UNROLL
+      for (Bits& item : items) item = of_float(item);
+    }
   }
 };
-
-using BareOrder = JobOrder<std::uint32_t, false>;
-using NarrowOrder = JobOrder<std::uint32_t, true>;
-using WideOrder = JobOrder<std::uint64_t, true>;
 
 /// Calls `visitor` with the job's order.
 template <class Visitor>
 decltype(auto) visit_order(const SortJob& job, Visitor visitor) {
-  if (job.key_bytes == 8) return visitor(WideOrder::of(job));
-  return job.ties_matter ? visitor(NarrowOrder::of(job)) : visitor(BareOrder::of(job));
+  return job.key_bytes == 8 ? visitor(JobOrder<std::uint64_t>::of(job)) : visitor(JobOrder<std::uint32_t>::of(job));
 }
 
 /// Value number `index` of an input array.

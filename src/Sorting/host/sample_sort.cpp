@@ -1,45 +1,38 @@
 // Whole arrays of up to a few million keys, where launches and latency set the time. One launch sorts tiles and a
 // random sample; in the second, each block cuts its bucket out of every tile and sorts it into place.
 #include <lanewise/Accelerator/launch.hpp>
+#include <lanewise/Sorting/host/block_tile.hpp>
 #include <lanewise/Sorting/host/counting_sort.hpp>
-#include <lanewise/Sorting/host/staged_tile.hpp>
 #include <lanewise/Sorting/host/tuning.hpp>
 
 namespace lanewise::detail {
 namespace {
 
-template <class Order, int Items>
-struct TileShape {
-  using Tuning = SortTuning<Order>;
-  static constexpr bool bulk = Items == Tuning::bulk_items;
-  static constexpr int max_threads = (bulk ? Tuning::largest_tile : 4096) / Items;
-  static constexpr int min_blocks = bulk && !Tuning::wide ? 2 : 1;
-};
+/// Block b sorts tile b. A block past the last tile sorts the samples.
+template <class Bits>
+struct SortTiles {
+  static constexpr int items = SortTuning<Bits>::sample_items;
+  static constexpr int max_threads = constants::block_threads<constants::BlockSize::large>;
+  using Sorter = BlockTileSorter<Bits, max_threads, items>;
 
-/// Block b sorts tile b. A block past the last tile sorts a tile of samples.
-template <class Order, int Items>
-struct SortTiles : TileShape<Order, Items> {
-  TileSorter<Order> sorter;
+  Sorter sorter;
   SortArrays in;
   SortArrays out;
-  void* samples;
+  void* samples;  ///< a tile of them
   int count;
+  int tile;
 
   template <class Context>
   LANEWISE_DEVICE void operator()(Context context) const {
-    const int tile = context.threads() * Items;
     const int begin = context.block() * tile;
-    const bool sampling = begin >= count;
+    if (begin < count)
+      return sorter.sort(
+          context, smaller(tile, count - begin), in, begin, [](int position) { return position; }, out, begin);
     // A sample comes from a scrambled place in its stretch of the array, so that no period in the input fools it.
-    const unsigned stretch = sampling ? count / tile : 1;
-    const auto source = [&](int position) {
-      const unsigned scrambled = position * position * 0x9E3779B1U >> 16;
-      return (sampling ? 0 : begin) + position * stretch + (scrambled * stretch >> 16);
+    const auto source = [stretch = static_cast<unsigned>(count / tile)](unsigned position) {
+      return position * stretch + ((position * position * 0x9E3779B1U >> 16) * stretch >> 16);
     };
-    TileSorter<Order> own = sorter;
-    if (sampling) own.value_bytes = 0;
-    own.template sort_in_block<Items>(context, sampling ? tile : smaller(tile, count - begin), source, in,
-                                      sampling ? 0 : begin, sampling ? SortArrays{samples, nullptr} : out);
+    Sorter{sorter.order, 0}.sort(context, tile, in, 0, source, {samples, nullptr}, 0);
   }
 };
 
@@ -60,49 +53,55 @@ struct Tally {
   }
 };
 
-template <class Order, int Items>
-struct SortBuckets : TileShape<Order, Items> {
-  using Bits = typename Order::Bits;
+/// Thread t looks after the sorted tile t.
+template <class Bits>
+struct SortBuckets {
+  using Sorter = typename SortTiles<Bits>::Sorter;
+  static constexpr int items = SortTiles<Bits>::items;
+  static constexpr int max_threads = SortTiles<Bits>::max_threads;
 
-  TileSorter<Order> sorter;
+  Sorter sorter;
   SortArrays tiles;
   SortArrays out;
   const void* samples;
   int count;
+  int tile;
+  int tile_count;
+  float samples_per_bucket;
+  int mean_bucket;
+  int capacity;
 
-  /// After the sorter's: each position's source, then two words for each thread.
-  static constexpr std::size_t shared_bytes(int threads) {
-    return tile_shared_bytes(threads, Items) + sizeof(int) * threads * (Items + 2);
-  }
+  /// After the sorter's comes each position's source.
+  static constexpr std::size_t shared_bytes(int keys) { return Sorter::shared_bytes(keys) + sizeof(int) * keys; }
 
   template <class Context>
   LANEWISE_DEVICE void operator()(Context context) const {
-    const int tile = context.threads() * Items;
     Bits pivots[2];
     int targets[2];
     LANEWISE_UNROLL
     for (int side = 0; side < 2; ++side) {
       const int edge = context.block() + side;
       const bool last = edge == context.blocks();
-      const Bits sample = sorter.order.digest_at(samples, last ? 0 : edge * tile / context.blocks());
-      pivots[side] = edge == 0 ? 0 : (last ? sorter.order.digest(~Bits{0}) : sample);
-      targets[side] = last ? count : edge * (count / context.blocks());
+      const Bits sample =
+          sorter.order.digest_at(samples, last ? 0 : static_cast<int>(static_cast<float>(edge) * samples_per_bucket));
+      pivots[side] = edge == 0 ? 0 : (last ? ~Bits{0} : sample);
+      targets[side] = last ? count : edge * mean_bucket;
     }
     Cut cuts[2];
     find_cuts(context, pivots, targets, cuts);
     Cut begin = cuts[0];
     const Cut end = cuts[1];
-    // Buckets average half a tile. One that exceeds a tile is sorted in parts.
+    // A bucket that exceeds the capacity is sorted in parts.
     LANEWISE_NO_UNROLL
     for (Cut stop = end; begin.total < end.total;) {
-      if (stop.total - begin.total <= tile) {
-        sort_between(context, begin, stop);
+      if (stop.total - begin.total <= capacity) {
+        sort_between(Unhoisted{context}, begin, stop);
         begin = stop;
         stop = end;
         context.barrier();
       } else {
         pivots[1] = middle_of_longest_piece(context, begin, stop);
-        targets[1] = begin.total + tile;
+        targets[1] = begin.total + capacity;
         find_cuts(context, pivots, targets, cuts);
         stop = cuts[1];
       }
@@ -114,13 +113,12 @@ struct SortBuckets : TileShape<Order, Items> {
   template <class Context>
   LANEWISE_DEVICE void find_cuts(const Context& context, const Bits (&pivots)[2], const int (&targets)[2],
                                  Cut (&cuts)[2]) const {
-    const int tile = context.threads() * Items;
     const int first = context.thread() * tile;
     const int length = larger(smaller(tile, count - first), 0);
     const auto key = [&](int position) { return sorter.order.digest_at(tiles.keys, first + position); };
     Tally own{};
     if (length > 0) {
-      for (int step = tile / 2; step > 0; step /= 2) {
+      for (int step = (1 << significant_bits(static_cast<unsigned>(tile - 1))) / 2; step > 0; step /= 2) {
         LANEWISE_UNROLL
         for (int side = 0; side < 2; ++side) {
           const int probe = smaller(own.below[side] + step, length - 1);
@@ -139,7 +137,7 @@ struct SortBuckets : TileShape<Order, Items> {
         while ((step /= 2) > 0) own.tied[side] += ties_through(own.tied[side] + step) ? step : 0;
       }
     }
-    const PrefixSum<Tally> sums = block_prefix_sum(context, shared<Tally>(context), own);
+    const PrefixSum<Tally> sums = block_prefix_sum(context, shared<Tally>(context), own, tile_count);
     LANEWISE_UNROLL
     for (int side = 0; side < 2; ++side) {
       const int taken = larger(smaller(targets[side] - sums.total.below[side], sums.total.tied[side]), 0);
@@ -152,7 +150,7 @@ struct SortBuckets : TileShape<Order, Items> {
   /// A pivot that at least halves the longest piece, or else leaves a part that fits.
   template <class Context>
   LANEWISE_DEVICE Bits middle_of_longest_piece(const Context& context, const Cut& begin, const Cut& end) const {
-    const std::int64_t middle = context.thread() * context.threads() * Items + (begin.own + end.own) / 2;
+    const std::int64_t middle = context.thread() * tile + (begin.own + end.own) / 2;
     const std::int64_t length = end.own - begin.own;
     const std::int64_t longest = block_reduce(context, shared<std::int64_t>(context), length << 32 | middle, Maximum{});
     return sorter.order.digest_at(tiles.keys, static_cast<int>(longest));
@@ -165,65 +163,71 @@ struct SortBuckets : TileShape<Order, Items> {
       std::uint16_t length;
       int source;
     };
-    const int tile = context.threads() * Items;
-    int* const sources = shared<int>(context, tile_shared_bytes(context.threads(), Items));
-    auto* const pieces = reinterpret_cast<Piece*>(sources + tile);
-    pieces[context.thread()] = {static_cast<std::uint16_t>(end.earlier - begin.earlier),
-                                static_cast<std::uint16_t>(end.own - begin.own), context.thread() * tile + begin.own};
+    int* const sources = shared<int>(context, Sorter::shared_bytes(capacity));
+    auto* const pieces = shared<Piece>(context);
+    if (context.thread() < tile_count)
+      pieces[context.thread()] = {static_cast<std::uint16_t>(end.earlier - begin.earlier),
+                                  static_cast<std::uint16_t>(end.own - begin.own), context.thread() * tile + begin.own};
     context.barrier();
     constexpr int helpers = 8;  // threads that list the sources of one piece
-    for (int index = context.thread() / helpers; index * tile < count; index += context.threads() / helpers) {
+    for (int index = context.thread() / helpers; index < tile_count; index += max_threads / helpers) {
       const Piece piece = pieces[index];
       for (int i = context.thread() % helpers; i < piece.length; i += helpers)
         sources[piece.position + i] = piece.source + i;
     }
     context.barrier();
-    sorter.template sort_in_block<Items>(
-        context, end.total - begin.total, [sources](int position) { return sources[position]; }, tiles, begin.total,
-        out);
+    sorter.sort(
+        context, end.total - begin.total, tiles, 0, [sources](int position) { return sources[position]; }, out,
+        begin.total);
   }
 };
 
-template <Platform P, int Items, class Order>
-void sort_through_tiles(Stream& stream, const SortJob& job, const Order& order, int tile) {
-  const TileSorter<Order> sorter{order, job.value_bytes};
-  const int count = static_cast<int>(job.count);
-  const int threads = tile / Items;
-  const std::size_t shared_bytes = tile_shared_bytes(threads, Items);
-  if (count <= tile) {
-    launch<P>(stream, {1, threads, shared_bytes}, SortTiles<Order, Items>{{}, sorter, job.in, job.out, nullptr, count});
-    return;
-  }
-  const auto [keys, values, samples] =
-      scratch_pieces(stream, {job.count * job.key_bytes, job.count * job.value_bytes, tile * job.key_bytes});
-  launch<P>(stream, {divide_up(count, tile) + 1, threads, shared_bytes},
-            SortTiles<Order, Items>{{}, sorter, job.in, {keys, values}, samples, count});
-  using Buckets = SortBuckets<Order, Items>;
-  launch<P>(stream, {divide_up(count, tile * knob("LW_FILL", 50) / 100), threads, Buckets::shared_bytes(threads)},
-            Buckets{{}, sorter, {keys, values}, job.out, samples, count});
-}
-
-template <Platform P, class Order>
-bool sort_in_order(Stream& stream, const SortJob& job, const Order& order) {
-  using Tuning = SortTuning<Order>;
+template <Platform P, class Bits>
+bool sort_in_order(Stream& stream, const SortJob& job, const JobOrder<Bits>& order) {
+  using Tuning = SortTuning<Bits>;
+  using Buckets = SortBuckets<Bits>;
+  const Device& device = stream.device();
   if (job.count <= knob("LW_COUNTED", Tuning::most_counted) && !job.keys_in_place() && !job.values_in_place()) {
     sort_by_counting<P>(stream, job, order);
     return true;
   }
-  const auto fits = [&](int tile) {
-    return tile <= Tuning::largest_tile && SortBuckets<Order, Tuning::bulk_items>::shared_bytes(
-                                               tile / Tuning::bulk_items) <= stream.device().shared_bytes;
+  constexpr int threads = Buckets::max_threads;
+  int capacity = threads * Buckets::items;
+  while (Buckets::shared_bytes(capacity) > device.shared_bytes) capacity -= threads / 2;
+  // Blocks come in waves of one for each multiprocessor, unless there are too few of those to matter.
+  const int wave = larger(device.multiprocessors, 32);
+  const auto waves =
+      static_cast<std::int64_t>(std::ceil(static_cast<double>(job.count) / (wave * capacity * Tuning::bucket_fill)));
+  if (waves > Tuning::most_waves || waves * wave > threads) return false;
+
+  const int count = static_cast<int>(job.count);
+  const typename Buckets::Sorter sorter{order, job.value_bytes};
+  const auto sort_tiles = [&](int blocks, int tile, SortArrays out, void* samples) {
+    launch<P>(stream, {blocks, threads, sorter.shared_bytes(round_up(tile, 16)), true},
+              SortTiles<Bits>{sorter, job.in, out, samples, count, tile});
   };
-  int tile = job.count <= Tuning::largest_quick_tile ? Tuning::largest_quick_tile : Tuning::smallest_quick_tile;
-  while (std::int64_t{tile} * tile < 2 * job.count * knob("LW_SAMPLES", Tuning::samples_per_bucket) && fits(2 * tile))
-    tile *= 2;
-  if (tile <= knob("LW_QUICK", Tuning::largest_quick_tile)) {
-    sort_through_tiles<P, Tuning::quick_items>(stream, job, order, tile);
+  if (count <= smaller(capacity, knob("LW_ONE", Tuning::most_in_one_block))) {
+    sort_tiles(1, count, job.out, nullptr);
     return true;
   }
-  // Each tile needs a thread to look after it.
-  if (divide_up(job.count, tile) > smaller(tile / Tuning::bulk_items, Tuning::most_tiles)) return false;
-  sort_through_tiles<P, Tuning::bulk_items>(stream, job, order, tile);
+  const int blocks = static_cast<int>(waves) * wave;
+  const int tile = round_up(larger(divide_up(count, blocks - 1), knob("LW_TILE", Tuning::smallest_tile)), 32);
+  const int tiles = divide_up(count, tile);
+  const int buckets = smaller(blocks, divide_up(count, Tuning::smallest_bucket));
+  const auto [keys, values, samples] =
+      scratch_pieces(stream, {job.count * job.key_bytes, job.count * job.value_bytes, tile * job.key_bytes});
+  sort_tiles(tiles + 1, tile, {keys, values}, samples);
+  launch<P>(stream, {buckets, threads, Buckets::shared_bytes(capacity), knob("LW_EARLY", 1) != 0},
+            Buckets{sorter,
+                    {keys, values},
+                    job.out,
+                    samples,
+                    count,
+                    tile,
+                    tiles,
+                    static_cast<float>(tile) / static_cast<float>(buckets),
+                    count / buckets,
+                    capacity});
   return true;
 }
 

@@ -2,7 +2,7 @@
 /// Segments too long for a warp. Blocks take tiles from a queue, sort them, and merge runs of them pass by pass.
 #pragma once
 
-#include <lanewise/Sorting/host/staged_tile.hpp>
+#include <lanewise/Sorting/host/block_tile.hpp>
 #include <lanewise/Sorting/host/tuning.hpp>
 
 namespace lanewise::detail {
@@ -46,13 +46,13 @@ struct TileQueue {
 };
 
 /// Work is taken in order, so a block only ever waits for blocks that are running.
-template <class Order>
+template <class Bits, int Tile>
 struct SortQueuedTiles {
-  static constexpr int items = SortTuning<Order>::bulk_items;
-  static constexpr int max_threads = SortTuning<Order>::largest_tile / items;
-  static constexpr int min_blocks = SortTuning<Order>::wide ? 1 : 2;
+  static constexpr int max_threads = Tile / SortTuning<Bits>::segment_items;
+  static constexpr int min_blocks = constants::block_threads<constants::BlockSize::large> / max_threads;
+  using Sorter = BlockTileSorter<Bits, max_threads, SortTuning<Bits>::segment_items>;
 
-  TileSorter<Order> sorter;
+  Sorter sorter;
   TileQueue queue;
   SortArrays in;
   SortArrays out;
@@ -63,14 +63,14 @@ struct SortQueuedTiles {
     std::int64_t splits[2];
   };
 
-  static constexpr std::size_t shared_bytes(int threads) { return tile_shared_bytes(threads, items) + sizeof(Notes); }
+  static constexpr std::size_t shared_bytes = Sorter::shared_bytes(Tile) + sizeof(Notes);
 
   template <class Context>
   LANEWISE_DEVICE void operator()(Context context) const {
     const auto size = smaller<unsigned long long>(queue.counters->size, queue.capacity);
     const int passes = queue.counters->merge_passes + 1;
     if (static_cast<unsigned>(context.block()) >= size) return;
-    Notes& notes = *shared<Notes>(context, tile_shared_bytes(context.threads(), items));
+    Notes& notes = *shared<Notes>(context, Sorter::shared_bytes(Tile));
     while (true) {
       if (context.thread() == 0) {
         const auto ticket = notes.ticket = atomic_add(&queue.counters->taken, 1);
@@ -86,7 +86,7 @@ struct SortQueuedTiles {
       int pass = 0;
       for (; ticket >= size; ticket -= size) ++pass;
       const QueuedTile tile = queue.tiles[ticket];
-      if (pass <= queue.merge_passes(tile.length)) run_pass(context, notes, tile, pass);
+      if (pass <= queue.merge_passes(tile.length)) run_pass(Unhoisted{context}, notes, tile, pass);
       context.barrier();
       if (context.thread() == 0 && passes > 1) {
         memory_fence();
@@ -111,7 +111,7 @@ struct SortQueuedTiles {
       const std::int64_t rest = tile.length - (tile.offset - before);
       const Segment first{left - before, left - before + smaller(run, rest)};
       const Segment second{first.end, first.begin + smaller(2 * run, rest)};
-      for (int side = warp_index(context); side < 2; side += context.threads() / Context::lanes) {
+      for (int side = warp_index(context); side < 2; side += max_threads / Context::lanes) {
         const std::int64_t split = split_merge(context, from.keys, first, second, before + side * count);
         if (lane(context) == 0) notes.splits[side] = split;
       }
@@ -122,10 +122,10 @@ struct SortQueuedTiles {
       from_left =
           static_cast<int>(larger<std::int64_t>(smaller<std::int64_t>(notes.splits[1] - notes.splits[0], count), 0));
     }
-    const std::int64_t jump = right - from_left;
-    sorter.template sort_in_block<items>(
-        context, count, [=](int position) { return (position < from_left ? left : jump) + position; }, from,
-        tile.begin + tile.offset, ends_in_out ? out : spare);
+    const std::int64_t jump = right - left - from_left;
+    sorter.sort(
+        context, count, from, left, [=](int position) { return (position < from_left ? 0 : jump) + position; },
+        ends_in_out ? out : spare, tile.begin + tile.offset);
   }
 
   /// How many of the first `count` keys of a stable merge come from the first run. Each lane tests one answer.

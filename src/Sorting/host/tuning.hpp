@@ -12,33 +12,35 @@ inline int knob(const char* name, int fallback) {
   return v ? std::atoi(v) : fallback;
 }
 
-template <class Order>
+template <class Bits>
 struct SortTuning {
-  static constexpr bool wide = sizeof(typename Order::Bits) == 8;
+  static constexpr bool wide = sizeof(Bits) == 8;
 
-  /// Items in a lane when segments share a warp. More would waste lanes on the shortest segments.
+  /// Items in a lane when segments share a warp. The longer form serves mean lengths that would leave nearly half of
+  /// the shorter one's lanes idle, or exceed them.
   static constexpr int packed_items = 16;
+  static constexpr int longer_packed_items = wide ? packed_items : 24;
   static constexpr int packed_threads = 128;
   /// Warp-loads of segments that one warp takes on; its last one is part full.
   static constexpr int packed_rounds = 8;
 
-  /// The most keys that a block sorts, where its shared memory allows.
-  static constexpr int largest_tile = 8192;
-  /// Items in a thread where throughput counts: as many as fit 128 registers.
-  static constexpr int bulk_items = wide ? 16 : 32;
-  /// Segments too long for a warp go to the smallest of these tiles, so that few warps idle.
-  static constexpr std::array segment_tiles{2048, 4096, largest_tile};
+  /// Segments too long for a warp go to the smallest of these tiles, so that few threads idle.
+  static constexpr std::array segment_tiles{1024, 2048, 4096, 8192};
+  static constexpr int segment_items = 8;
 
-  /// Items in a thread where a short array leaves most of the device idle, and latency counts.
-  static constexpr int quick_items = 8;
-  static constexpr int smallest_quick_tile = 1024;
-  static constexpr int largest_quick_tile = 2048;
-  /// With fewer samples for each bucket, a sample sort moves to a larger tile.
-  static constexpr int samples_per_bucket = 32;
-  /// The most tiles in a sample sort. Beyond, the vendor's radix sort is faster.
-  static constexpr int most_tiles = 256;
-
-  /// Up to here, counting the keys that go before each key beats sorting.
+  /// Items in a thread of a sample sort: as many as fit the registers of the largest block.
+  static constexpr int sample_items = wide ? 8 : 12;
+  /// Smaller tiles would give too few samples, and too many pieces to look for.
+  static constexpr int smallest_tile = 1024;
+  static constexpr int smallest_bucket = 512;
+  /// A bucket's mean size over a block's capacity. Buckets spread by an eighth, and one that overflows takes twice as
+  /// long.
+  static constexpr double bucket_fill = 0.66;
+  /// Beyond this many buckets for each multiprocessor, the vendor's radix sort is faster.
+  static constexpr int most_waves = 2;
+  /// Up to here, one block beats two launches.
+  static constexpr int most_in_one_block = 6144;
+  /// Up to here, counting the keys that go before each key with the whole device beats one block.
   static constexpr int most_counted = 4096;
 };
 

@@ -1,0 +1,217 @@
+/// @file
+/// Each key's place in the stable order of a block's tile, found by distribution.
+///
+/// Keys are dealt into as many bins as there are keys, evenly spaced between the least and the greatest. Each key then
+/// counts those in its own bin that go before it. A crowded bin is dealt out again over its own range of keys or, if
+/// they all tie, of positions. That takes a quarter of a network's instructions on a large tile, at any length.
+#pragma once
+
+#include <lanewise/Accelerator/block.hpp>
+#include <lanewise/Accelerator/pipes.hpp>
+
+namespace lanewise::detail {
+
+/// Calls `visit(i, position)` for this thread's items of a striped tile of `count`.
+template <int Threads, int Items, class Context, class Visit>
+LANEWISE_DEVICE void for_each_position(const Context& context, int count, Visit visit) {
+  const int room = unhoisted(count - context.thread());
+  LANEWISE_UNROLL
+  for (int i = 0; i < Items; ++i) {
+    if (i * Threads >= room) break;
+    visit(i, i * Threads + context.thread());
+  }
+}
+
+/// Item i of thread t is at position `i * Threads + t`.
+template <class Bits, int Threads, int Items>
+class BlockRanks {
+  /// A bin with more keys is dealt out again, which costs about as much as counting among this many.
+  static constexpr unsigned most_in_bin = 32;
+  /// Bins whose counts one thread sums.
+  static constexpr int scan_bins = 16;
+  static_assert(Items <= scan_bins);
+
+  /// Orders as the pair (digest, position) does.
+  struct alignas(2 * sizeof(Bits)) Entry {
+    Bits position;
+    Bits digest;
+
+    LANEWISE_DEVICE bool operator<(const Entry& other) const {
+      if constexpr (sizeof(Bits) == 4) return reinterpret<std::uint64_t>(*this) < reinterpret<std::uint64_t>(other);
+      return (digest < other.digest) |
+             ((digest == other.digest) & (static_cast<int>(position) < static_cast<int>(other.position)));
+    }
+  };
+
+  using Atomic = std::conditional_t<sizeof(Bits) == 4, unsigned, unsigned long long>;
+  struct Range {
+    Atomic least;
+    Atomic greatest;
+  };
+
+  /// Two 16-bit counts to a word.
+  struct alignas(16) [[gnu::may_alias]] CountGroup {
+    std::uint32_t word[scan_bins / 2];
+  };
+  using Count [[gnu::may_alias]] = std::uint16_t;
+
+  struct Header {
+    Range partials[Threads / constants::IntelNarrowWarp::size];
+    CountGroup zeros;  ///< just before the counts: it is where the first bin starts
+  };
+
+ public:
+  /// The shared memory for tiles of up to `capacity` keys, a multiple of 16.
+  LANEWISE_HOST_DEVICE static constexpr std::size_t shared_bytes(int capacity) {
+    return sizeof(Header) + capacity * (sizeof(Count) + sizeof(Entry));
+  }
+
+  /// Every thread of the block must make the call. It leaves `digests` unspecified, and ends without a barrier.
+  template <class Context>
+  LANEWISE_DEVICE static void find(const Context& context, Bits (&digests)[Items], int count,
+                                   unsigned (&ranks)[Items]) {
+    const int thread = context.thread();
+    Range* const partials = shared<Header>(context)->partials;
+    auto* const groups = shared<CountGroup>(context, sizeof(Header));
+    auto* const entries = reinterpret_cast<Entry*>(groups + divide_up<unsigned>(count, scan_bins));
+    const auto for_each_item = [&](auto visit) { for_each_position<Threads, Items>(context, count, visit); };
+    const bool scans = thread * scan_bins < count;
+    const auto clear_counts = [&] {
+      if (scans) groups[thread] = {};
+      if (thread == 0) shared<Header>(context)->zeros = {};
+    };
+
+    clear_counts();
+    Range whole{~Atomic{0}, 0};
+    for_each_item([&](int i, int /*position*/) {
+      whole = {smaller<Atomic>(whole.least, digests[i]), larger<Atomic>(whole.greatest, digests[i])};
+    });
+    whole = block_range(context, partials, whole);
+    // `ranks` holds each key's bin, then its bin and its slot there, then the bin's start and end.
+    for_each_item([&](int i, int position) {
+      ranks[i] = whole.least == whole.greatest ? position : bin_within(whole, digests[i], count);
+    });
+
+    LANEWISE_NO_UNROLL
+    while (true) {
+      for_each_item([&](int i, int /*position*/) {
+        const unsigned shift = ranks[i] % 2 * 16;
+        ranks[i] |= atomic_add(reinterpret_cast<unsigned*>(groups) + ranks[i] / 2, 1U << shift) >> shift << 16;
+      });
+      context.barrier();
+      sum_counts(context, groups, reinterpret_cast<unsigned*>(partials), scans);
+      bool crowded = false;
+      for_each_item([&](int i, int position) {
+        const Count* const bin = reinterpret_cast<const Count*>(groups) + (ranks[i] & 0xFFFF);
+        const unsigned start = bin[-1];
+        const unsigned end = bin[0];
+        entries[start + (ranks[i] >> 16)] = {static_cast<Bits>(position), digests[i]};
+        crowded |= end - start > most_in_bin;
+        ranks[i] = end << 16 | start;
+      });
+      if (!context.barrier_any(crowded)) break;
+      clear_counts();
+      deal_again(context, reinterpret_cast<Range*>(entries), digests, count, ranks);
+    }
+
+    for_each_item([&](int i, int position) {
+      const Entry own{static_cast<Bits>(position), digests[i]};
+      const Entry* other = entries + (ranks[i] & 0xFFFF);
+      const Entry* const end = entries + (ranks[i] >> 16);
+      ranks[i] &= 0xFFFF;
+      if (end - other == 1) return;
+      LANEWISE_NO_UNROLL
+      do {
+        ranks[i] += *other < own ? 1 : 0;
+      } while (++other != end);
+    });
+  }
+
+ private:
+  /// Rises with the digest, and parts the least from the greatest.
+  LANEWISE_DEVICE static unsigned bin_within(const Range& range, Bits digest, unsigned bins) {
+    const float inverse = inverse_sqrt(static_cast<float>(range.greatest - range.least) + 1);
+    const float scale = static_cast<float>(bins) * inverse * inverse;
+    return smaller(static_cast<unsigned>(static_cast<float>(digest - range.least) * scale), bins - 1);
+  }
+
+  template <class Context>
+  LANEWISE_DEVICE static Range warp_range(const Context& context, Range own) {
+    return {reduce(context, own.least, Minimum{}), reduce(context, own.greatest, Maximum{})};
+  }
+
+  template <class Context>
+  LANEWISE_DEVICE static Range block_range(const Context& context, Range* partials, Range own) {
+    own = warp_range(context, own);
+    if (lane(context) == 0) partials[warp_index(context)] = own;
+    context.barrier();
+    for (int warp = lane(context); warp * Context::lanes < Threads; warp += Context::lanes) {
+      own = {smaller(own.least, partials[warp].least), larger(own.greatest, partials[warp].greatest)};
+    }
+    return warp_range(context, own);
+  }
+
+  /// Turns each bin's count into where it ends.
+  template <class Context>
+  LANEWISE_DEVICE static void sum_counts(const Context& context, CountGroup* groups, unsigned* partials, bool scans) {
+    constexpr std::uint32_t both_halves = 0x10001;
+    CountGroup group = scans ? groups[context.thread()] : CountGroup{};
+    unsigned total = 0;
+    LANEWISE_UNROLL
+    for (std::uint32_t& word : group.word) {
+      word = (word + total) * both_halves;
+      total = word >> 16;
+    }
+    const unsigned through = inclusive_scan(context, total);
+    if (lane(context) == Context::lanes - 1) partials[warp_index(context)] = through;
+    context.barrier();
+    unsigned earlier = 0;
+    for (int warp = lane(context); warp < warp_index(context); warp += Context::lanes) earlier += partials[warp];
+    earlier = reduce(context, earlier) + through - total;
+    LANEWISE_UNROLL
+    for (std::uint32_t& word : group.word) word += earlier * both_halves;
+    if (scans) groups[context.thread()] = group;
+    context.barrier();
+  }
+
+  /// Gives each key a new bin among the places of its old one. Only crowded bins are spread out.
+  template <class Context>
+  LANEWISE_DEVICE static void deal_again(const Context& context, Range* ranges, Bits (&digests)[Items], int count,
+                                         unsigned (&bins)[Items]) {
+    constexpr Range empty{~Atomic{0}, 0};
+    // No two crowded bins start within `most_in_bin` places.
+    const auto size_of = [](unsigned bin) { return (bin >> 16) - (bin & 0xFFFF); };
+    const auto range_of = [&](unsigned bin) -> Range& { return ranges[(bin & 0xFFFF) / most_in_bin]; };
+    if (context.thread() * static_cast<int>(most_in_bin) < count) ranges[context.thread()] = empty;
+    context.barrier();
+    LANEWISE_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      if (i * Threads >= count) break;
+      const bool crowded = i * Threads + context.thread() < count && size_of(bins[i]) > most_in_bin;
+      const auto crowd = ballot(context, crowded);
+      if (crowd == 0) continue;
+      // Atomics on one word queue up, so the lanes that share the first one's bin speak through it.
+      const bool follows = shuffle(context, bins[i], lowest_bit(crowd)) == bins[i] && crowded;
+      const Range alone{digests[i], digests[i]};
+      const Range together = warp_range(context, follows ? alone : empty);
+      if (follows ? lane(context) != lowest_bit(crowd) : !crowded) continue;
+      atomic_min(&range_of(bins[i]).least, follows ? together.least : alone.least);
+      atomic_max(&range_of(bins[i]).greatest, follows ? together.greatest : alone.greatest);
+    }
+    context.barrier();
+    for_each_position<Threads, Items>(context, count, [&](int i, int position) {
+      unsigned spread = 0;
+      if (size_of(bins[i]) > most_in_bin) {
+        Range range = range_of(bins[i]);
+        if (range.least == range.greatest) {
+          digests[i] = position;
+          range = {0, static_cast<Atomic>(count - 1)};
+        }
+        spread = bin_within(range, digests[i], size_of(bins[i]));
+      }
+      bins[i] = (bins[i] & 0xFFFF) + spread;
+    });
+  }
+};
+
+}  // namespace lanewise::detail

@@ -1,0 +1,165 @@
+/// @file
+/// Segments that fit a warp. It sorts as many side by side as it has lanes for, and queues the longer ones.
+#pragma once
+
+#include <lanewise/Accelerator/memory_access.hpp>
+#include <lanewise/Sorting/host/tile_queue.hpp>
+#include <lanewise/Sorting/ranked_sort.hpp>
+
+namespace lanewise::detail {
+
+inline constexpr int most_tile_queues = SortTuning<std::uint32_t>::segment_tiles.size();
+
+template <class Bits>
+struct PackedJob {
+  JobOrder<Bits> order;
+  SortArrays in;
+  SortArrays out;
+  int value_bytes;
+  Segments segments;
+  std::int64_t count;
+  std::int64_t segments_per_warp;
+  TileQueue queues[most_tile_queues];
+  int queue_count;
+  int* fault;
+};
+
+/// Unless `Ranked`, ties do not matter and the keys' codes go through the network as they are.
+template <class Bits, bool Ranked, int Items>
+struct SortPackedSegments : PackedJob<Bits> {
+  static constexpr int max_threads = SortTuning<Bits>::packed_threads;
+  /// What the arrays take, and 32 registers more.
+  static constexpr int min_blocks = 512 / (Items * (Ranked ? 3 + sizeof(Bits) / 4 : 2) + 32);
+
+  template <class Context>
+  LANEWISE_DEVICE void operator()(Context context) const {
+    std::int64_t next = global_thread(context) / Context::lanes * this->segments_per_warp;
+    const std::int64_t end = smaller(next + this->segments_per_warp, this->segments.size());
+    while (next < end) next += sort_some(Unhoisted{context}, next, end);
+  }
+
+ private:
+  /// A lane's items are a row; one word holds its length and its offset from the warp's origin.
+  static constexpr int row_length_bits = std::bit_width(unsigned{Items});
+  static constexpr int reach = 1 << (29 - row_length_bits);
+
+  /// Deals with the segments from `next` on that fill the warp once, and returns how many those are.
+  template <class Context>
+  LANEWISE_DEVICE int sort_some(const Context& context, std::int64_t next, std::int64_t end) const {
+    constexpr int lanes = Context::lanes;
+    const int own = lane(context);
+    Segment segment{0, 0};
+    if (next + own < end && !this->segments.find(next + own, this->count, segment)) store_relaxed(this->fault, 1);
+    const bool is_long = segment.end - segment.begin > lanes * Items;
+    const int length = is_long ? 0 : static_cast<int>(segment.end - segment.begin);
+
+    const auto nonempty = ballot(context, length > 0);
+    const std::int64_t origin =
+        larger<std::int64_t>(shuffle(context, segment.begin, nonempty != 0 ? lowest_bit(nonempty) : 0) - reach, 0);
+    const auto offset = static_cast<std::uint64_t>(segment.begin - origin);
+    const int lanes_through = inclusive_scan(context, static_cast<int>(divide_up<unsigned>(length, Items)));
+    const auto left_over = ballot(context, lanes_through > lanes || (length > 0 && offset > 2 * reach));
+    const int taken = left_over != 0 ? lowest_bit(left_over) : lanes;
+    if (is_long && own < taken) enqueue(segment);
+    if (nonempty == 0) return taken;
+
+    // Each lane finds the segment that it serves. Lanes that serve none form empty teams of one.
+    int served = 0;
+    LANEWISE_UNROLL
+    for (int step = lanes / 2; step > 0; step /= 2)
+      served += shuffle(context, lanes_through, served + step - 1) <= own ? step : 0;
+    const int team_end = shuffle(context, lanes_through, served);
+    const int served_length = shuffle(context, length, served);
+    const int team_offset = shuffle(context, static_cast<int>(offset), served);
+    const bool serves = served < taken && own < team_end;
+    const int size = serves ? static_cast<int>(divide_up<unsigned>(served_length, Items)) : 1;
+    const int first_lane = serves ? team_end - size : own;
+    const int skipped = (own - first_lane) * Items;
+    const int row = serves ? (team_offset + skipped) << row_length_bits | smaller(served_length - skipped, Items) : 0;
+    if (Ranked && serves && this->in.values != nullptr) {
+      prefetch(static_cast<const std::byte*>(this->in.values) +
+               (origin + (row >> row_length_bits)) * this->value_bytes);
+    }
+
+    int offsets[Items];  // of the striped items; negative for padding
+    LANEWISE_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      const unsigned position = i * lanes + own;
+      const int other_row = shuffle(context, row, static_cast<int>(position / Items));
+      const int column = static_cast<int>(position % Items);
+      offsets[i] = column < (other_row & ((1 << row_length_bits) - 1)) ? (other_row >> row_length_bits) + column : -1;
+    }
+    const PackedTeam<Context, Items> team{context, shared<std::uint32_t>(context), first_lane, size,
+                                          reduce(context, size, Maximum{})};
+    sort_rows(WarpTeam<Context, lanes, Items>{context, shared<std::uint32_t>(context)}, team, origin, offsets);
+    return taken;
+  }
+
+  template <class Warp, class Team>
+  LANEWISE_DEVICE void sort_rows(const Warp& warp, const Team& team, std::int64_t origin, int (&offsets)[Items]) const {
+    // Element `index` of an array is `index * stride` bytes after `first`.
+    const auto load = [&]<class T>(const std::byte* first, int stride, T padding, T(&items)[Items]) {
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i) items[i] = load_unless_negative(first, offsets[i], stride, padding);
+    };
+    const auto store = [&]<class T>(std::byte* first, int stride, T(&items)[Items]) {
+      to_striped(warp, items);
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i) store_unless_negative(first, offsets[i], stride, items[i]);
+    };
+    const auto at_origin = [origin](void* array, int stride) {
+      return static_cast<std::byte*>(array) + origin * stride;
+    };
+
+    Bits codes[Items];
+    load(at_origin(this->in.keys, sizeof(Bits)), sizeof(Bits), this->order.codec.decode(~Bits{0}), codes);
+    to_blocked(warp, codes);
+    // Where digests lose something of the keys, the keys have to move like values.
+    bool lossy = false;
+    if constexpr (Ranked) {
+      lossy = warp.any(this->order.to_digests(codes));
+    } else {
+      this->order.to_codes(codes);
+    }
+    std::uint32_t ranks[Items] = {};
+    if constexpr (Ranked) {
+      ranked_sort(team, codes, ranks);
+    } else {
+      network_sort(team, codes, CodeLess{});
+    }
+    if (this->out.keys != nullptr && !lossy) {
+      this->order.to_keys(codes);
+      store(at_origin(this->out.keys, sizeof(Bits)), sizeof(Bits), codes);
+    }
+
+    // One word of each element at a time, which keeps the registers few. Negative words are the keys'.
+    const int first_word = this->out.keys != nullptr && lossy ? -static_cast<int>(sizeof(Bits) / 4) : 0;
+    LANEWISE_NO_UNROLL
+    for (int word = first_word; Ranked && word < this->value_bytes / 4; ++word) {
+      void* const from = word < 0 ? this->in.keys : this->in.values;
+      const int stride = word < 0 ? sizeof(Bits) : this->value_bytes;
+      const int skipped = (4 * word) & (stride - 1);
+      std::uint32_t words[Items];
+      if (from != nullptr) {
+        load(at_origin(from, stride) + skipped, stride, 0U, words);
+      } else {
+        LANEWISE_UNROLL
+        for (int i = 0; i < Items; ++i)
+          words[i] = static_cast<std::uint32_t>((origin + unhoisted(offsets[i])) >> 8 * skipped);
+      }
+      exchange(team, words, team.warp_stripes(), ranks);
+      store(at_origin(word < 0 ? this->out.keys : this->out.values, stride) + skipped, stride, words);
+    }
+  }
+
+  LANEWISE_DEVICE void enqueue(Segment segment) const {
+    TileQueue chosen = this->queues[0];
+    LANEWISE_UNROLL
+    for (int queue = 1; queue < most_tile_queues; ++queue) {
+      if (queue < this->queue_count && segment.end - segment.begin > chosen.tile) chosen = this->queues[queue];
+    }
+    if (!chosen.push(segment)) store_relaxed(this->fault, 1);
+  }
+};
+
+}  // namespace lanewise::detail
