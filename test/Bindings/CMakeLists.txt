@@ -7,11 +7,8 @@ lanewise_add_test(bindings
   PLATFORMS cpu cuda hip)
 
 # The manual's example is built from the manual itself.
-set(manual ${PROJECT_SOURCE_DIR}/docs/c-interface.md)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
-file(READ ${manual} text)
-string(REGEX MATCH "```c\n([^`]*)```" block "${text}")
-file(CONFIGURE OUTPUT c_example.c CONTENT "@CMAKE_MATCH_1@" @ONLY)
+include(../docs/Examples.cmake)
+lanewise_extract_examples(c-interface.md c c_example.c)
 add_executable(test_c_example ${CMAKE_CURRENT_BINARY_DIR}/c_example.c)
 target_link_libraries(test_c_example PRIVATE lanewise::c)
 add_test(NAME c_example COMMAND test_c_example)

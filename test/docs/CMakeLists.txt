@@ -1,0 +1,12 @@
+# The manual's examples are built from the manual itself. The tests include each one and check what it leaves.
+include(Examples.cmake)
+lanewise_extract_examples(accelerator.md cpp graph.inc scale.cpp dispatch.inc gates.inc collectives.inc emulator.inc)
+lanewise_extract_examples(sorting.md cpp exchange.inc warp_sort.inc block_sort.inc smallest.inc sort.inc segments.inc)
+lanewise_extract_examples(neighbors.md cpp list.inc nearest.inc batch.inc filters.inc overflow.inc visit.inc)
+lanewise_extract_examples(dynamics.md cpp simulation.inc)
+include_directories(${CMAKE_CURRENT_BINARY_DIR})
+
+lanewise_add_test(docs_host SOURCES host.cpp LIBRARIES lanewise::dynamics)
+lanewise_kernel_sources(test_docs_host ${CMAKE_CURRENT_BINARY_DIR}/scale.cpp)
+lanewise_add_test(docs_kernels KERNELS SOURCES kernels.cpp PLATFORMS emulator cuda hip)
+lanewise_add_test(docs_visit KERNELS SOURCES visit.cpp LIBRARIES lanewise::neighbors)

@@ -1,0 +1,21 @@
+include_guard()
+
+# lanewise_extract_examples(PAGE LANGUAGE FILES...) writes each code block of that language in docs/PAGE to the next of
+# the files, in the current build folder. There must be a file for each block, so that no example goes untested.
+function(lanewise_extract_examples page language)
+  set(path ${PROJECT_SOURCE_DIR}/docs/${page})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  set(block "```${language}\n([^`]*)```(.*)")
+  foreach(file IN LISTS ARGN)
+    if(NOT text MATCHES "${block}")
+      message(FATAL_ERROR "docs/${page} has no ${language} example left for ${file}")
+    endif()
+    set(example "${CMAKE_MATCH_1}")
+    set(text "${CMAKE_MATCH_2}")
+    file(CONFIGURE OUTPUT ${file} CONTENT "@example@" @ONLY)
+  endforeach()
+  if(text MATCHES "${block}")
+    message(FATAL_ERROR "docs/${page} has more ${language} examples than the tests name: ${ARGN}")
+  endif()
+endfunction()
