@@ -58,7 +58,7 @@ void time_liquid(Session& session, const std::string& name, std::int64_t wanted_
 
   Stream stream{device};
   options.time_step = time_step;
-  if (const char* v = std::getenv("LW_SKIN")) options.skin = std::atof(v);
+
   Simulation simulation{stream, system, {.species = {{}}, .cutoff = cutoff}, options};
   simulation.advance(melting);
   const Observables before = simulation.measure();

@@ -22,7 +22,7 @@
 #define LANEWISE_DEVICE_PASS 1
 #define LANEWISE_UNROLL _Pragma("unroll")
 #define LANEWISE_NO_UNROLL _Pragma("unroll 1")
-#define LANEWISE_UNROLL_IF(condition) LANEWISE_PRAGMA(unroll((condition) ? 8 : 1))
+#define LANEWISE_UNROLL_IF(condition) LANEWISE_PRAGMA(unroll 1 + 7 * (condition))
 #else
 /// 1 while a GPU compiler generates device code.
 #define LANEWISE_DEVICE_PASS 0

@@ -26,7 +26,8 @@ __global__ void LANEWISE_LAUNCH_BOUNDS(Kernel) run_kernel(const Kernel kernel, c
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
   if (gate != nullptr && *gate == 0) return;
-  __builtin_assume(threadIdx.y == 0 && threadIdx.z == 0 && blockDim.y == 1 && blockDim.z == 1);
+  const bool flat = threadIdx.y == 0 && threadIdx.z == 0 && blockDim.y == 1 && blockDim.z == 1;
+  __builtin_assume(flat);
   kernel(this_block());
 }
 

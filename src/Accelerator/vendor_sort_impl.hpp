@@ -31,9 +31,9 @@ using DoubleBuffer = cub::DoubleBuffer<T>;
 #endif
 
 /// Both libraries take their arguments in the same order, as separate arrays or as double buffers.
-template <bool HasValues, class... Arrays>
+template <bool HasValues, class Count, class... Arrays>
 void call_vendor(const VendorSortCall& call, void* scratch, std::size_t& bytes, Arrays&... arrays) {
-  const auto count = static_cast<std::size_t>(call.count);
+  const auto count = static_cast<Count>(call.count);
   const auto stream = static_cast<NativeStream>(call.stream);
 #define LANEWISE_ARGUMENTS scratch, bytes, arrays..., count, call.begin_bit, call.end_bit, stream
   if constexpr (HasValues) {
@@ -48,22 +48,33 @@ void call_vendor(const VendorSortCall& call, void* scratch, std::size_t& bytes, 
 #undef LANEWISE_ARGUMENTS
 }
 
-template <class Key, class Value>
-bool sort_typed(const VendorSortCall& call, void* scratch, std::size_t& bytes) {
+template <class Key, class Value, class Count>
+bool sort_counted(const VendorSortCall& call, void* scratch, std::size_t& bytes) {
   auto* keys_in = static_cast<Key*>(const_cast<void*>(call.keys_in));
   auto* keys_out = static_cast<Key*>(call.keys_out);
   DoubleBuffer<Key> keys{keys_in, keys_out};
   if constexpr (std::is_void_v<Value>) {
-    call.overwrite_input ? call_vendor<false>(call, scratch, bytes, keys)
-                         : call_vendor<false>(call, scratch, bytes, keys_in, keys_out);
+    call.overwrite_input ? call_vendor<false, Count>(call, scratch, bytes, keys)
+                         : call_vendor<false, Count>(call, scratch, bytes, keys_in, keys_out);
   } else {
     auto* values_in = static_cast<Value*>(const_cast<void*>(call.values_in));
     auto* values_out = static_cast<Value*>(call.values_out);
     DoubleBuffer<Value> values{values_in, values_out};
-    call.overwrite_input ? call_vendor<true>(call, scratch, bytes, keys, values)
-                         : call_vendor<true>(call, scratch, bytes, keys_in, keys_out, values_in, values_out);
+    call.overwrite_input ? call_vendor<true, Count>(call, scratch, bytes, keys, values)
+                         : call_vendor<true, Count>(call, scratch, bytes, keys_in, keys_out, values_in, values_out);
   }
   return call.overwrite_input && keys.LANEWISE_CURRENT() == keys_in;
+}
+
+/// CUB's tuning for 32-bit counts is the faster, except for very many bare keys. With 64-bit keys it is a near tie,
+/// which is not worth the time to compile both.
+template <class Key, class Value>
+bool sort_typed(const VendorSortCall& call, void* scratch, std::size_t& bytes) {
+  if constexpr (vendor_platform == Platform::cuda && sizeof(Key) == 4) {
+    if (call.count < (std::is_void_v<Value> ? 1 << 24 : 1 << 30))
+      return sort_counted<Key, Value, int>(call, scratch, bytes);
+  }
+  return sort_counted<Key, Value, std::size_t>(call, scratch, bytes);
 }
 
 }  // namespace

@@ -71,8 +71,8 @@ struct TakeStep {
 
   [[nodiscard]] LANEWISE_HOST_DEVICE const Site* sites() const {
     const std::int64_t step = state.control->step + place_in_cycle;
-    const bool due = step < load_relaxed(&state.control->stop);
-    return due & state.control->list.usable() ? sites_at<Site>(state, step) : nullptr;
+    const bool usable = state.control->list.usable();
+    return step < load_relaxed(&state.control->stop) && usable ? sites_at<Site>(state, step) : nullptr;
   }
 
   LANEWISE_HOST_DEVICE void operator()(int atom, const Site& site, const AtomTotals& totals) const {

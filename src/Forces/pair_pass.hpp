@@ -186,12 +186,13 @@ void pair_pass(Stream& stream, const Field& field, const Consumer& consumer) {
   } else {
     // A small system spreads each atom over several lanes, to give the whole device work.
     constexpr int most_group_bits = 3;
-    const std::int64_t enough_threads = std::int64_t{device.multiprocessors} * device.max_block_threads / 2;
+    const std::int64_t enough_threads = std::int64_t{device.multiprocessors} * device.max_block_threads / 3;
     int group_bits = 0;
     while (group_bits < most_group_bits && (std::int64_t{field.atoms} << group_bits) < enough_threads) ++group_bits;
-    int threads = constants::block_threads<constants::BlockSize::tiny>;
-    if (const char* v = std::getenv("LW_GROUP")) group_bits = std::atoi(v);
-    if (const char* v = std::getenv("LW_THREADS")) threads = std::atoi(v);
+    // The warps of a larger block share more of their neighbours in the cache.
+    const int threads = (std::int64_t{field.atoms} << group_bits) < enough_threads
+                            ? constants::block_threads<constants::BlockSize::tiny>
+                            : constants::block_threads<constants::BlockSize::medium>;
     launch<P>(stream, {divide_up(std::int64_t{field.atoms} << group_bits, threads), threads},
               detail::WarpPairPass<Field, Consumer>{field, consumer, group_bits});
   }

@@ -9,6 +9,7 @@ using detail::Hit;
 
 struct VerletSink {
   static constexpr bool exact = false;
+  static constexpr bool wants_sorted_index = true;
   using Row = int;
 
   VerletView list;
@@ -17,23 +18,33 @@ struct VerletSink {
   [[nodiscard]] LANEWISE_HOST_DEVICE bool idle() const { return status->bad_atom.found(); }
   [[nodiscard]] LANEWISE_HOST_DEVICE static Row open(int atom, const detail::Grid& /*grid*/) { return atom; }
 
+  [[nodiscard]] LANEWISE_HOST_DEVICE static constexpr bool only_counts() { return false; }
+
+  template <class Hits, class Share>
+  LANEWISE_HOST_DEVICE void write(Row atom, int first, const Hits& hits, int size, Share share) const {
+    size = smaller(size, list.capacity - first);
+    share.for_each(size, [&](int place) { entry(list.neighbors, atom, first + place) = hits[place].index; });
+    if (list.images != nullptr)
+      share.for_each(size, [&](int place) { entry(list.images, atom, first + place) = hits[place].code; });
+  }
+
   /// The last quad is filled up, so that readers can fetch all four atoms.
-  [[nodiscard]] LANEWISE_HOST_DEVICE int write_end(Row /*atom*/, int count, bool last) const {
-    return smaller(last ? round_up(count, 4) : count, list.capacity);
-  }
-
-  template <class Store>
-  LANEWISE_HOST_DEVICE void write(Row atom, unsigned place, Hit hit, bool is_hit, bool wanted, Store /*store*/) const {
-    if (!wanted) return;
-    const std::int64_t quad = list.quad(atom, static_cast<int>(place / 4));
-    list.neighbors[quad].entry[place % 4] = is_hit ? hit.sorted : atom;
-    if (list.images != nullptr) list.images[quad].entry[place % 4] = hit.code;
-  }
-
-  LANEWISE_HOST_DEVICE void close(Row atom, int count) const {
+  template <class Share>
+  LANEWISE_HOST_DEVICE void close(Row atom, int count, Share share) const {
+    struct Padding {
+      int atom;
+      LANEWISE_HOST_DEVICE Hit operator[](int /*place*/) const { return {atom, 0}; }
+    };
+    write(atom, count, Padding{atom}, -count & 3, share);
+    if (!share.leads()) return;
     list.counts[atom] = smaller(count, list.capacity);
     if (count > list.capacity && count > load_relaxed(&status->needed_capacity))
       atomic_max(&status->needed_capacity, count);
+  }
+
+ private:
+  [[nodiscard]] LANEWISE_HOST_DEVICE int& entry(EntryQuad* array, Row atom, unsigned place) const {
+    return array[list.quad(atom, static_cast<int>(place / 4))].entry[place % 4];
   }
 };
 

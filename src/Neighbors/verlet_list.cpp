@@ -46,7 +46,7 @@ void VerletList::reserve(Stream& stream, int entries) {
   if (has_images_) images_.grow(stream, rows * quads);
   const bool interleaved = stream.device().platform != Platform::cpu;
   view_ = {counts_.data(), neighbors_.data(),       images_.data(),
-           4 * quads,      interleaved ? 1 : quads, interleaved ? rows : 1};
+           4 * quads,      interleaved ? 1 : quads, interleaved ? static_cast<int>(rows) : 1};
 }
 
 }  // namespace lanewise

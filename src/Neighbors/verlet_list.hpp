@@ -17,12 +17,12 @@ struct VerletView {
   EntryQuad* neighbors;
   EntryQuad* images;  ///< biased ShiftCodes; null where the nearest image is the only one
   int capacity;       ///< of a row
-  std::int64_t atom_stride;
-  std::int64_t quad_stride;
+  int atom_stride;
+  int quad_stride;
 
   /// The index of an atom's quad. A GPU interleaves the rows, so that its lanes read side by side.
   [[nodiscard]] LANEWISE_HOST_DEVICE std::int64_t quad(int atom, int number) const {
-    return atom * atom_stride + number * quad_stride;
+    return std::int64_t{atom} * atom_stride + std::int64_t{number} * quad_stride;
   }
 };
 

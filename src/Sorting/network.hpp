@@ -98,6 +98,13 @@ inline constexpr auto network = [] {
   return comparators;
 }();
 
+/// Visits the half stages that follow a flip between two runs of `run` lanes.
+template <bool Unroll = false, class Half>
+LANEWISE_HOST_DEVICE constexpr void for_each_half_stage(int run, Half half) {
+  LANEWISE_UNROLL_IF(Unroll)
+  for (int mask = run / 2; mask > 0; mask /= 2) half(mask);
+}
+
 /// Visits the stages that merge the sorted items of `lanes` lanes into one blocked sequence.
 ///
 /// In `flip(mask)`, item i of a lane meets the i-th last item of the lane that differs by `mask`; in `half(mask)` it
@@ -110,8 +117,7 @@ LANEWISE_HOST_DEVICE constexpr void for_each_merge_stage(int lanes, int keep, Fl
   for (int distance = 1; distance < lanes; distance *= 2) {
     const int run = distance < keep ? distance : keep;
     flip(distance | (run - 1));
-    LANEWISE_UNROLL_IF(Unroll)
-    for (int mask = run / 2; mask > 0; mask /= 2) half(mask);
+    for_each_half_stage<Unroll>(run, half);
     clean();
   }
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <lanewise/Accelerator/pipes.hpp>
+#include <lanewise/Sorting/exchange.hpp>
 #include <lanewise/Sorting/network.hpp>
 
 namespace lanewise::detail {
@@ -87,21 +88,61 @@ LANEWISE_DEVICE void run_network([[maybe_unused]] Item (&items)[Items], [[maybe_
 #endif
 }
 
-/// Sorts a team's items into the blocked arrangement. With `keep`, only that many threads get the right items.
-template <class Team, class Item, int Items, class Less>
-LANEWISE_DEVICE void network_sort(const Team& team, Item (&items)[Items], Less less, int keep = 1 << 30) {
-  const auto keep_side = [less](Item& own, const Item& other, bool lower, bool present) {
-    if constexpr (ties_are_identical<Less>) {
+/// One thread's side of a comparator between threads. `lower` is a bool, or a constant where the side is known.
+template <class Less>
+struct KeepSide {
+  Less less;
+
+  template <class Item, class Side>
+  LANEWISE_DEVICE void operator()(Item& own, const Item& other, Side lower, bool present) const {
+    if constexpr (std::is_same_v<Less, CodeLess> && !std::is_same_v<Side, bool>) {
+      own = lower ? smaller(own, other) : larger(own, other);
+    } else if constexpr (ties_are_identical<Less>) {
       assign_if(present && less(other, own) == lower, own, other);
     } else {
       assign_if(present && less.takes(own, other, lower), own, other);
     }
-  };
+  }
+};
+
+inline constexpr int all_threads = 1 << 30;
+
+/// Sorts the items of a team within a warp into the blocked arrangement. Only the first `keep` threads get the right
+/// ones.
+template <class Team, class Item, int Items, class Less>
+LANEWISE_DEVICE void network_sort(const Team& team, Item (&items)[Items], Less less, int keep = all_threads) {
   run_network<NetworkKind::sort>(items, less);
   for_each_merge_stage<Team::unrolls>(
-      team.span(), keep, [&](int mask) { team.template meet<true>(items, mask, keep_side); },
-      [&](int mask) { team.template meet<false>(items, mask, keep_side); },
+      team.span(), keep, [&](int mask) { team.template meet<true>(items, mask, KeepSide<Less>{less}); },
+      [&](int mask) { team.template meet<false>(items, mask, KeepSide<Less>{less}); },
       [&] { run_network<NetworkKind::clean>(items, less); });
+}
+
+/// A block sorts each warp's items, and then merges warps by the same schedule.
+template <class Context, int Threads, class Item, int Items, class Less>
+LANEWISE_DEVICE void network_sort(const BlockTeam<Context, Threads, Items>& team, Item (&items)[Items], Less less,
+                                  int keep = all_threads) {
+  constexpr int lanes = Context::lanes;
+  const auto warp = team.warp();
+  const int kept_lanes = smaller(keep, lanes);
+  const auto clean_warp = [&] {
+    if (Items >= lanes && (Items & (Items - 1)) == 0 && kept_lanes == lanes) {
+      // Striped, the stages between lanes are within a lane, where they take less than half the instructions.
+      LANEWISE_NO_UNROLL
+      for (int pass = 0; pass < 2; ++pass) {
+        pass == 0 ? to_striped(warp, items) : to_blocked(warp, items);
+        run_network<NetworkKind::clean>(items, less);
+      }
+    } else {
+      for_each_half_stage(kept_lanes, [&](int mask) { warp.template meet<false>(items, mask, KeepSide<Less>{less}); });
+      run_network<NetworkKind::clean>(items, less);
+    }
+  };
+  network_sort(warp, items, less, keep);
+  for_each_merge_stage(
+      Threads / lanes, larger(keep / lanes, 1),
+      [&](int mask) { team.template meet<true>(items, mask * lanes + kept_lanes - 1, KeepSide<Less>{less}); },
+      [&](int mask) { team.template meet<false>(items, mask * lanes, KeepSide<Less>{less}); }, clean_warp);
 }
 
 }  // namespace lanewise::detail

@@ -84,6 +84,7 @@ LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::ui
     range.bound = larger<Code>(range.bound, digest(codes[i]) + 1);
   }
   range.bound_of_least = range.least + 1;
+  const Code own_bound = range.bound;
   range = team.reduce(range, [](const CodeRange<Code>& a, const CodeRange<Code>& b) {
     return CodeRange<Code>{smaller(a.least, b.least), larger(a.bound, b.bound),
                            larger(a.bound_of_least, b.bound_of_least)};
@@ -97,8 +98,10 @@ LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::ui
   const int first = team.rank() * Items;
 
   int shift = larger(range_bits - digit_bits, 0);
-  // If every thread has a key near the bottom of the range, the keys crowd there, and a logarithm parts them better.
-  const bool skewed = team.any(shift > 0 && range.bound_of_least - range.least < top / 256);
+  // If every thread has a key near the bottom of the range, or one has nothing else, the keys crowd there, and a
+  // logarithm parts them better.
+  const auto near_bottom = [&](Code bound) { return bound != 0 && bound - range.least < top / 256; };
+  const bool skewed = team.any(shift > 0 && (near_bottom(range.bound_of_least) || near_bottom(own_bound)));
   LANEWISE_NO_UNROLL
   for (bool leading = true;; leading = false) {
     std::uint32_t proxies[Items];

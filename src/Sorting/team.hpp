@@ -3,8 +3,9 @@
 ///
 /// - `rank()`: this thread's number in the team. It holds the positions from `rank() * Items` on.
 /// - `size()`, and `span()`: at least the size, and the same for all threads that run in step.
-/// - `unrolls`: whether its merge stages are so few that unrolling them costs no instruction cache.
-/// - `meet<Flip>(items, mask, keep)`: a stage of for_each_merge_stage(); calls `keep(own, other, lower, present)`.
+/// - `unrolls`, within a warp: whether its merge stages are so few that unrolling them costs no instruction cache.
+/// - `meet<Flip>(items, mask, keep)`: a merge stage, which in a block is between warps; calls `keep(own, other, lower,
+/// present)`.
 /// - `any`, `reduce`, `adjacent`, `sync`: collectives over the team.
 /// - `slot(position)`, `store_blocked`, `load_blocked`: its part of a TileStorage.
 #pragma once
@@ -37,7 +38,7 @@ LANEWISE_DEVICE void meet_in_warp(Item (&items)[Items], Fetch fetch, Keep keep, 
 template <class Context, int Width, int Items>
 class WarpTeam {
  public:
-  static constexpr bool unrolls = Width <= 4 || Items <= 4;
+  static constexpr bool unrolls = Width * Items <= 256 && Items <= 32;
 
   LANEWISE_DEVICE explicit WarpTeam(const Context& context, std::uint32_t* storage = nullptr)
       : context_{context}, storage_{storage} {}
@@ -147,10 +148,12 @@ class BlockTeam {
   static constexpr int lanes = Context::lanes;
 
  public:
-  static constexpr bool unrolls = false;
-
   LANEWISE_DEVICE BlockTeam(const Context& context, std::uint32_t* storage)
-      : context_{context}, words_{storage}, spare_{storage + round_up(Threads, shared_banks) * Items} {}
+      : context_{context}, storage_{storage}, words_{storage} {}
+
+  LANEWISE_DEVICE WarpTeam<Context, lanes, Items> warp() const {
+    return WarpTeam<Context, lanes, Items>{context_, storage_};
+  }
 
   LANEWISE_DEVICE int rank() const { return context_.thread(); }
   LANEWISE_DEVICE static constexpr int span() { return Threads; }
@@ -165,7 +168,7 @@ class BlockTeam {
 
   template <class T>
   LANEWISE_DEVICE Adjacent<T> adjacent(const T& first, const T& last) const {
-    Adjacent<T> found = WarpTeam<Context, lanes, Items>{context_}.adjacent(first, last);
+    Adjacent<T> found = warp().adjacent(first, last);
     Adjacent<T>* const edges = spare<Adjacent<T>>() + warp_index(context_);
     const bool opens = lane(context_) == 0 && rank() > 0;
     const bool closes = lane(context_) == lanes - 1 && rank() + 1 < context_.threads();
@@ -180,10 +183,6 @@ class BlockTeam {
 
   template <bool Flip, class Item, class Keep>
   LANEWISE_DEVICE void meet(Item (&items)[Items], int mask, Keep keep) const {
-    if (mask < lanes) {
-      WarpTeam<Context, lanes, Items>{context_}.template meet<Flip>(items, mask, keep);
-      return;
-    }
     const int partner = rank() ^ mask;
     const bool present = (Threads & (Threads - 1)) == 0 || partner < Threads;
     Item others[Items];
@@ -196,8 +195,12 @@ class BlockTeam {
       sync();
     });
     if (!present) return;
-    LANEWISE_UNROLL
-    for (int i = 0; i < Items; ++i) keep(items[i], others[Flip ? Items - 1 - i : i], rank() < partner, true);
+    // A whole warp is on one side, so a branch can tell the compiler which.
+    const auto keep_all = [&](auto lower) {
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i) keep(items[i], others[Flip ? Items - 1 - i : i], lower, true);
+    };
+    rank() < partner ? keep_all(std::true_type{}) : keep_all(std::false_type{});
   }
 
   LANEWISE_DEVICE std::uint32_t& slot(unsigned position) const { return words_.at(position); }
@@ -208,12 +211,12 @@ class BlockTeam {
   template <class T>
   LANEWISE_DEVICE T* spare() const {
     static_assert(sizeof(T) <= 4 * lanes, "the spare storage has a word for each thread");
-    return reinterpret_cast<T*>(spare_);
+    return reinterpret_cast<T*>(storage_ + round_up(Threads, shared_banks) * Items);
   }
 
   Context context_;
+  std::uint32_t* storage_;
   TileWords<Items, lanes> words_;
-  std::uint32_t* spare_;
 };
 
 /// The team of a logical warp, on the caller's storage.

@@ -88,7 +88,8 @@ LANEWISE_DEVICE void sort_tile(const Team& team, Key (&keys)[Items], Value (&val
   constexpr bool by_code = sorts_by_code<Less, Key>;
   constexpr bool ties_matter = has_values || (Options.stable && std::is_floating_point_v<Key>);
   constexpr bool ranked = HasStorage && Items >= 2 && Options.smallest == 0 && (ties_matter || sizeof(Key) > 4);
-  constexpr int keep = Options.smallest > 0 ? std::bit_ceil(unsigned{(Options.smallest + Items - 1) / Items}) : 1 << 30;
+  constexpr int keep =
+      Options.smallest > 0 ? std::bit_ceil(unsigned{(Options.smallest + Items - 1) / Items}) : all_threads;
   int count = 1 << 30;
   if constexpr (!whole) count = static_cast<int>(given);
 

@@ -22,4 +22,5 @@ BOOST_AUTO_TEST_CASE(block_sorts_with_a_comparator) {
 
 BOOST_AUTO_TEST_CASE(block_selection_of_the_smallest) {
   check_tile_sort<unsigned, 256, 4, whole_block | with_values, Ascending, 40>();
+  check_tile_sort<int, 256, 2, whole_block, Ascending, 150>();
 }

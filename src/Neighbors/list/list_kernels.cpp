@@ -116,6 +116,7 @@ struct CheckDrift {
   }
 };
 
+template <int Sharers>
 struct RefreshGeometry {
   static constexpr int cpu_grain = 256;
 
@@ -123,20 +124,17 @@ struct RefreshGeometry {
   ListArrays out;
   const Strain* strains;
   const ListStatus* status;
-  int sharer_bits;  ///< a row has 2^sharer_bits threads
 
   LANEWISE_HOST_DEVICE void operator()(std::int64_t index) const {
     if (status->searching != 0 || (out.offsets != nullptr && status->pairs > out.capacity)) return;
-    const auto row = static_cast<int>(index >> sharer_bits);
-    const std::int64_t begin = out.offsets != nullptr ? out.offsets[row] : std::int64_t{row} * out.stride;
+    const auto row = static_cast<int>(index / Sharers);
+    const std::int64_t begin = out.row_begin(row);
     const Mat3<double> cell = strains[space.queries.system_of(row)].cell;
     const Vec3d own = space.queries.input.position(row);
-    const int count = out.counts[row];
-    for (auto place = static_cast<int>(index & ((1 << sharer_bits) - 1)); place < count; place += 1 << sharer_bits) {
-      const Vec3d other = space.points.input.position(out.neighbors[begin + place]);
-      out.store_geometry(begin, place, pair_vector(own, other, out.shifts[begin + place], cell), true,
-                         [](auto* array, int at, auto triple) { array[at] = triple; });
-    }
+    out.store_geometry(begin, out.counts[row], RowShare<Sharers>{static_cast<int>(index % Sharers)}, [&](int place) {
+      return pair_vector(own, space.points.input.position(out.neighbors[begin + place]), out.shifts[begin + place],
+                         cell);
+    });
   }
 };
 
@@ -168,9 +166,9 @@ void ListKernels<P>::decide(Stream& stream, const ListJob& job, double cutoff, d
 
 template <Platform P>
 void ListKernels<P>::refresh(Stream& stream, const ListJob& job) {
-  constexpr int sharer_bits = P == Platform::cpu ? 0 : 3;
-  for_each<P>(stream, std::int64_t{job.sink.out.rows} << sharer_bits,
-              RefreshGeometry{job.sink.space, job.sink.out, job.strains, job.sink.status, sharer_bits});
+  constexpr int sharers = P == Platform::cpu ? 1 : 8;
+  for_each<P>(stream, std::int64_t{job.sink.out.rows} * sharers,
+              RefreshGeometry<sharers>{job.sink.space, job.sink.out, job.strains, job.sink.status});
 }
 
 template struct ListKernels<compiled_platform>;

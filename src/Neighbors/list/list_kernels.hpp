@@ -52,7 +52,7 @@ void search_sorted(Stream& stream, const ListSink<true>& sink, int longest, Sort
 /// Calls `visitor` with the leanest sink that does the job.
 template <class Visitor>
 void visit_sink(const ListSink<true>& sink, bool needs_distances, Visitor visitor) {
-  if (needs_distances || sink.out.centers != nullptr || sink.out.vectors != nullptr || sink.out.distances != nullptr)
+  if (needs_distances || sink.filters() || sink.out.vectors != nullptr || sink.out.distances != nullptr)
     return visitor(sink);
   visitor(ListSink<false>{sink.space, sink.rules, sink.out, sink.status, sink.fresh});
 }

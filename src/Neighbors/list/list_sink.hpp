@@ -2,7 +2,9 @@
 /// From hits to the entries of a NeighborList: the exact test, the filters, the sort keys and the stores.
 #pragma once
 
+#include <lanewise/Accelerator/memory_access.hpp>
 #include <lanewise/Neighbors/neighbor_view.hpp>
+#include <lanewise/Neighbors/search/row_share.hpp>
 #include <lanewise/Neighbors/search/stencil.hpp>
 
 namespace lanewise::detail {
@@ -16,7 +18,7 @@ struct ListStatus {
     FirstFault compact_row;  ///< has a shift that the compact word cannot hold
 
     [[nodiscard]] LANEWISE_HOST_DEVICE bool found() const {
-      return systems.found() | atoms.found() | queries.found() | compact_row.found();
+      return systems.found() || atoms.found() || queries.found() || compact_row.found();
     }
   } faults;
   int longest_row;
@@ -42,14 +44,20 @@ struct ListArrays {
   CompactCode compact;
   bool is_double;
 
-  /// Stores an entry's vector and distance through `store(array, place, triple)`.
-  template <class Store>
-  LANEWISE_HOST_DEVICE void store_geometry(std::int64_t begin, int place, Vec3d vector, bool wanted,
-                                           Store store) const {
+  [[nodiscard]] LANEWISE_HOST_DEVICE std::int64_t row_begin(int row) const {
+    return offsets != nullptr ? offsets[row] : std::int64_t{row} * stride;
+  }
+
+  /// Stores the vectors and distances of `size` entries from `begin` on.
+  template <class Share, class VectorAt>
+  LANEWISE_HOST_DEVICE void store_geometry(std::int64_t begin, int size, Share share, VectorAt vector_at) const {
+    if (vectors == nullptr && distances == nullptr) return;
     const auto as = [&]<class Real>(Real) {
-      if (vectors != nullptr) store(static_cast<Vec3<Real>*>(vectors) + begin, place, vector.as<Real>());
-      if (distances != nullptr && wanted)
-        static_cast<Real*>(distances)[begin + place] = static_cast<Real>(length(vector));
+      share.for_each(size, [&](int place) {
+        const Vec3d vector = vector_at(place);
+        if (vectors != nullptr) static_cast<Vec3<Real>*>(vectors)[begin + place] = vector.as<Real>();
+        if (distances != nullptr) static_cast<Real*>(distances)[begin + place] = static_cast<Real>(length(vector));
+      });
     };
     is_double ? as(0.0) : as(0.0F);
   }
@@ -66,6 +74,10 @@ struct PairRules {
   int excluding_atoms;
   int nearest;  ///< INT_MAX for all
   bool half;
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool filters() const {
+    return type_cutoff_squares != nullptr || excluding_atoms > 0;
+  }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE bool excludes(int atom, int other, bool either_order) const {
     if (atom >= excluding_atoms) return false;
@@ -98,17 +110,22 @@ LANEWISE_HOST_DEVICE void sort_by_keys(SortKey last, Sort sort) {
   }
 }
 
-/// `Detailed` is false where only indices and shifts are stored, which leaves a kernel far more registers.
-template <bool Detailed>
+/// The same bits wherever it is inlined, so that both ends of a pair, and all platforms, agree.
+LANEWISE_HOST_DEVICE double square_of(Vec3d v) { return std::fma(v.z, v.z, std::fma(v.y, v.y, v.x * v.x)); }
+
+/// With `Sited`, hits refer to the sorted copy of the atoms, for work that reads each hit's position. Without, they
+/// hold the input's numbers, which can be stored as they are.
+template <bool Sited>
 struct ListSink {
   static constexpr bool exact = true;
+  static constexpr bool wants_sorted_index = Sited;
 
   struct Row {
     const Grid* grid;
     std::int64_t begin;
     int sorted;
     int atom;
-    Vec3i wrap;
+    int wrap;   ///< ShiftCode::of_wrap
     int dirty;  ///< a matrix row is padding from here on
   };
 
@@ -120,95 +137,132 @@ struct ListSink {
 
   [[nodiscard]] LANEWISE_HOST_DEVICE bool idle() const {
     const ListStatus::AllFaults& faults = status->faults;
-    return faults.systems.found() | faults.atoms.found() | faults.queries.found() |
+    return faults.systems.found() || faults.atoms.found() || faults.queries.found() ||
            (out.offsets != nullptr && status->pairs > out.capacity);
   }
 
-  [[nodiscard]] LANEWISE_HOST_DEVICE bool filters() const {
-    return rules.type_cutoff_squares != nullptr || rules.excluding_atoms > 0;
-  }
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool filters() const { return rules.filters(); }
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool halves() const { return rules.half; }
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool only_counts() const { return out.neighbors == nullptr; }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE Row open(int sorted, const Grid& grid) const {
-    const int atom = space.queries.points[sorted].atom;
-    const int wrap = space.queries.wraps[sorted];
-    return {&grid,
-            out.offsets != nullptr ? out.offsets[atom] : std::int64_t{atom} * out.stride,
-            sorted,
-            atom,
-            wrap == -ShiftCode::far ? space.queries.far_wraps[sorted] : ShiftCode::shift_of(ShiftCode::zero + wrap),
-            fresh || out.stride == 0 ? out.stride : out.counts[atom]};
+    const int atom = space.queries.order[sorted];
+    return {&grid, out.row_begin(atom),         sorted,
+            atom,  space.queries.wraps[sorted], fresh || out.stride == 0 ? out.stride : out.counts[atom]};
   }
 
-  [[nodiscard]] LANEWISE_HOST_DEVICE bool halves() const { return rules.half; }
+  /// On the CPU, asks for the memory of a row that will be written next.
+  void expect(const Row& row) const {
+    constexpr int entries_in_a_line = 16;
+    const int size =
+        only_counts() ? 0
+                      : (out.offsets != nullptr ? static_cast<int>(out.offsets[row.atom + 1] - row.begin) : row.dirty);
+    for (std::int64_t entry = row.begin; entry < row.begin + smaller(size, 4 * entries_in_a_line);
+         entry += entries_in_a_line) {
+      prefetch(out.neighbors + entry);
+      if (out.centers != nullptr) prefetch(out.centers + entry);
+      for (int line = 0; out.shifts != nullptr && line < 3; ++line)
+        prefetch(&out.shifts[entry].x + line * entries_in_a_line);
+    }
+  }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE bool in_half(const Row& row, Hit hit) const {
-    // Between an atom and its own image the wrap cancels, and the image alone is the shift.
-    return hit.sorted == row.sorted ? hit.code + space.points.wraps[hit.sorted] > ShiftCode::zero
-                                    : space.points.order[hit.sorted] > row.atom;
+    const int other = atom_of(hit);
+    return other > row.atom || (other == row.atom && hit.code + row.wrap > ShiftCode::zero);  // the wraps cancel
   }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE bool accepts(const Row& row, Hit hit) const {
-    const Site own = space.queries.site(row.sorted);
-    const Site other = space.points.site(hit.sorted);
-    const double limit = rules.type_cutoff_squares != nullptr
-                             ? rules.type_cutoff_squares[own.type * rules.types + other.type]
-                             : rules.cutoff_square;
-    return square_of(pair_vector(own.position, other.position, shift_of(row, hit), row.grid->cell)) < limit &&
-           !rules.excludes(row.atom, other.atom, space.same_set);
+    const double square = square_of(vector_of(row, hit));
+    if constexpr (Sited) {
+      const Site* const other = &space.points.sites[hit.index];
+      if (rules.excludes(row.atom, other->atom, space.same_set)) return false;
+      if (rules.type_cutoff_squares != nullptr)
+        return square < rules.type_cutoff_squares[space.queries.sites[row.sorted].type * rules.types + other->type];
+    }
+    return square < rules.cutoff_square;
   }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE std::uint32_t key(const Row& row, Hit hit, SortKey which) const {
     if (which == shift_key) return hit.code;  // it only orders the images of one atom
-    if (!Detailed || which == index_key) return space.points.order[hit.sorted];
+    if (!Sited || which == index_key) return atom_of(hit);
     return static_cast<std::uint32_t>(reinterpret<std::uint64_t>(square_of(vector_of(row, hit))) >>
                                       (which == distance_key ? 32 : 0));
   }
 
-  /// Padding goes up to what the last search wrote, and on to the end of a sector, which spares the memory a read.
-  [[nodiscard]] LANEWISE_HOST_DEVICE int write_end(const Row& row, int count, bool last) const {
-    if (out.neighbors == nullptr) return 0;
-    if (out.offsets != nullptr) return count;
-    return smaller(last ? (larger(count, row.dirty) + 7) & -8 : count, out.stride);
+  /// Stores `size` hits from place `first` of the row on.
+  template <class Hits, class Share>
+  LANEWISE_HOST_DEVICE void write(const Row& row, int first, const Hits& hits, int size, Share share) const {
+    if (only_counts()) return;
+    if (out.offsets == nullptr) size = smaller(size, out.stride - first);
+    const std::int64_t begin = row.begin + first;
+    if (out.compact.field_bits == 0) {
+      share.store(out.neighbors + begin, size, [&](int place) { return atom_of(hits[place]); });
+    } else {
+      share.store(out.neighbors + begin, size, [&](int place) { return compact_word(row, hits[place]); });
+    }
+    if (out.shifts != nullptr) {
+      share.store_triples(
+          out.shifts + begin, size,
+          [&](int place, unsigned axis) {
+            const unsigned code = static_cast<unsigned>(hits[place].code) + row.wrap;
+            if (is_near(row, hits[place])) [[likely]]
+              return ShiftCode::component_of(static_cast<int>(code), axis);
+            return shift_of(row, hits[place])[static_cast<int>(axis)];
+          },
+          [&](int place) { return shift_of(row, hits[place]); });
+    }
+    if (out.centers != nullptr) share.store(out.centers + begin, size, [&](int /*place*/) { return row.atom; });
+    if constexpr (Sited) out.store_geometry(begin, size, share, [&](int place) { return vector_of(row, hits[place]); });
   }
 
-  template <class Store>
-  LANEWISE_HOST_DEVICE void write(const Row& row, int place, Hit hit, bool is_hit, bool wanted, Store store) const {
-    int word = is_hit ? space.points.order[hit.sorted] : -1;
-    const Vec3i shift = is_hit ? shift_of(row, hit) : Vec3i{};
-    if (out.compact.field_bits != 0 && is_hit) {
-      if (!out.compact.fits(shift)) status->faults.compact_row.report(row.atom);
-      word = out.compact.word(word, out.compact.fits(shift) ? shift : Vec3i{});
-    }
-    if (wanted) out.neighbors[row.begin + place] = word;
-    if (out.shifts != nullptr) store(out.shifts + row.begin, place, shift);
-    if constexpr (Detailed) {
-      if (out.centers != nullptr && wanted) out.centers[row.begin + place] = row.atom;
-      if (out.vectors != nullptr || out.distances != nullptr)
-        out.store_geometry(row.begin, place, is_hit ? vector_of(row, hit) : Vec3d{}, wanted, store);
-    }
-  }
-
-  LANEWISE_HOST_DEVICE void close(const Row& row, int count) const {
-    count = smaller(count, rules.nearest);
+  /// Ends a row of `count` hits.
+  template <class Share>
+  LANEWISE_HOST_DEVICE void close(const Row& row, int count, Share share) const {
     if (out.offsets != nullptr) return;
-    out.counts[row.atom] = out.neighbors != nullptr ? smaller(count, out.stride) : count;
-    if (count > out.stride && count > load_relaxed(&status->longest_row)) atomic_max(&status->longest_row, count);
+    count = smaller(count, rules.nearest);
+    if (share.leads()) {
+      out.counts[row.atom] = only_counts() ? count : smaller(count, out.stride);
+      if (count > out.stride && count > load_relaxed(&status->longest_row)) atomic_max(&status->longest_row, count);
+    }
+    // Padding goes up to what the last search wrote, and on to the end of a sector, which spares the memory a read.
+    const int padding = smaller((larger(count, row.dirty) + 7) & -8, out.stride) - count;
+    if (padding <= 0) return;
+    const std::int64_t begin = row.begin + count;
+    share.store(out.neighbors + begin, padding, [](int /*place*/) { return -1; });
+    if (out.shifts != nullptr) share.store(&out.shifts[begin].x, 3 * padding, [](int /*word*/) { return 0; });
+    if constexpr (Sited) out.store_geometry(begin, padding, share, [](int /*place*/) { return Vec3d{}; });
   }
 
  private:
-  /// The same bits wherever it is inlined, so that both ends of a pair, and all platforms, agree.
-  LANEWISE_HOST_DEVICE static double square_of(Vec3d v) { return std::fma(v.z, v.z, std::fma(v.y, v.y, v.x * v.x)); }
+  [[nodiscard]] LANEWISE_HOST_DEVICE int atom_of(Hit hit) const {
+    return Sited ? space.points.order[hit.index] : hit.index;
+  }
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE static bool is_near(const Row& row, Hit hit) {
+    return hit.code < (row.wrap == -ShiftCode::far ? 0 : ShiftCode::far);
+  }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE Vec3i shift_of(const Row& row, Hit hit) const {
-    const Vec3i shift = ShiftCode::shift_of(hit.code) + row.wrap;
-    if ((hit.code & ShiftCode::far) == 0) [[likely]]
-      return shift;
-    return shift - space.points.far_wraps[hit.sorted];
+    if (is_near(row, hit)) [[likely]]
+      return ShiftCode::shift_of(hit.code + row.wrap);
+    const Vec3i own = row.wrap == -ShiftCode::far ? space.queries.far_wraps[row.atom]
+                                                  : ShiftCode::shift_of(ShiftCode::zero + row.wrap);
+    return ShiftCode::shift_of(hit.code) + own -
+           (hit.code >= ShiftCode::far ? space.points.far_wraps[atom_of(hit)] : Vec3i{});
   }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE Vec3d vector_of(const Row& row, Hit hit) const {
-    return pair_vector(space.queries.sites[row.sorted].position, space.points.sites[hit.sorted].position,
+    return pair_vector(Sited ? space.queries.sites[row.sorted].position : space.queries.input.position(row.atom),
+                       Sited ? space.points.sites[hit.index].position : space.points.input.position(hit.index),
                        shift_of(row, hit), row.grid->cell);
+  }
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE int compact_word(const Row& row, Hit hit) const {
+    const Vec3i shift = shift_of(row, hit);
+    if (out.compact.fits(shift)) [[likely]]
+      return out.compact.word(atom_of(hit), shift);
+    status->faults.compact_row.report(row.atom);
+    return out.compact.word(atom_of(hit), {});
   }
 };
 

@@ -61,18 +61,12 @@ struct BinsView {
   int* order;  ///< the input number of each
   Point* points;
   int* wraps;        ///< ShiftCode::of_wrap of each; may be null
-  Vec3i* far_wraps;  ///< the wraps that are too far for that; the rest are not written
+  Vec3i* far_wraps;  ///< by input number, the wraps that are too far for that; the rest are not written
   Site* sites;       ///< may be null
   int* systems;      ///< the system of each; null for one system
   int* starts;       ///< for each table entry, its first atom; null if the atoms are never searched
 
   [[nodiscard]] LANEWISE_HOST_DEVICE int system_of(int index) const { return systems != nullptr ? systems[index] : 0; }
-
-  [[nodiscard]] LANEWISE_HOST_DEVICE Site site(int sorted) const {
-    if (sites != nullptr) return sites[sorted];
-    const int atom = order[sorted];
-    return {input.position(atom), atom, input.type(atom)};
-  }
 };
 
 /// The grids of a search, in device memory.

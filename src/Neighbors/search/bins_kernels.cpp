@@ -68,7 +68,7 @@ struct GatherAtoms {
     bins.points[sorted] = {place.local, atom};
     const int wrap = ShiftCode::of_wrap(place.wrap);
     if (bins.wraps != nullptr) bins.wraps[sorted] = wrap;
-    if (bins.wraps != nullptr && wrap == -ShiftCode::far) bins.far_wraps[sorted] = place.wrap;
+    if (bins.wraps != nullptr && wrap == -ShiftCode::far) bins.far_wraps[atom] = place.wrap;
     if (bins.sites != nullptr) bins.sites[sorted] = {position, atom, bins.input.type(atom)};
   }
 };

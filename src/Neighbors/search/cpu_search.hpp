@@ -3,10 +3,13 @@
 /// tests each query against them with vector instructions.
 #pragma once
 
+#include <array>
+#include <cstring>
 #include <vector>
 
 #include <lanewise/Accelerator/cpu_launch.hpp>
 #include <lanewise/Accelerator/host_queue.hpp>
+#include <lanewise/Neighbors/search/row_share.hpp>
 #include <lanewise/Neighbors/search/stencil.hpp>
 
 namespace lanewise::detail {
@@ -36,8 +39,15 @@ class CpuSearch {
         if (!joins_tile(grid, origin, query)) break;
         widen(low, high, query);
       }
-      fetch_candidates(grid, Stencil{grid, origin, low, high});
-      for (; first < stop; ++first) serve(grid, first, origin);
+      // Rows lie anywhere in memory, so they are all looked up before the first is needed.
+      typename Sink::Row rows[tile_queries];
+      for (int query = first; query < stop; ++query) rows[query - first] = sink_.open(query, grid);
+      fetch_candidates(grid, Stencil{grid, origin, low, high}, 0.5F * (low + high) - origin, 0.5F * (high - low));
+      for (int query = first; query < stop; ++query) {
+        if constexpr (Sink::exact) sink_.expect(rows[smaller(query + 1, stop - 1) - first]);
+        serve(grid, query, rows[query - first], origin);
+      }
+      first = stop;
     }
   }
 
@@ -49,12 +59,18 @@ class CpuSearch {
   struct Candidates {
     std::vector<float> x, y, z, squares;
     std::vector<int> selves;  ///< the query that a candidate is, or -1
+    std::vector<Point> points;
     std::vector<Hit> hits, found;
+    std::vector<std::uint8_t> flags;
+    std::vector<int> chosen;
 
     void reserve(std::size_t count) {
       if (count <= x.size()) return;
       for (auto* array : {&x, &y, &z, &squares}) array->resize(2 * count);
       selves.resize(2 * count);
+      points.resize(2 * count);
+      flags.resize(2 * count);
+      chosen.resize(2 * count);
       hits.resize(2 * count);
       found.resize(2 * count);
     }
@@ -65,79 +81,135 @@ class CpuSearch {
     return candidates;
   }
 
-  void fetch_candidates(const Grid& grid, const Stencil& stencil) {
-    count_ = 0;
+  /// Keeps the candidates that are within reach of the box around the tile, given by its centre and half its size.
+  void fetch_candidates(const Grid& grid, const Stencil& stencil, Vec3f centre, Vec3f half) {
+    const Point* const points = space_.points.points;
+    const int* const wraps = space_.points.wraps;
+    const float limit = grid.scan_radius * grid.scan_radius;
+    std::size_t count = 0;
     int suspects = 0;
     for (int column = 0; column < stencil.columns(); ++column) {
       for (ColumnScan scan = stencil.column(column); !scan.done();) {
         const Run run = stencil.take_run(scan, space_.points.starts);
-        all_.reserve(count_ + run.length + word_bits);
-        for (int sorted = run.begin; sorted < run.begin + run.length; ++sorted, ++count_) {
-          const Point point = space_.points.points[sorted];
-          const Vec3f place = point.local + run.shift;
-          all_.x[count_] = place.x;
-          all_.y[count_] = place.y;
-          all_.z[count_] = place.z;
-          all_.squares[count_] = dot(place, place);
-          all_.selves[count_] = space_.same_set && run.code == ShiftCode::zero ? sorted : -1;
-          all_.hits[count_] = {sorted, run.code - (Sink::exact ? space_.points.wraps[sorted] : 0)};
-          suspects |= static_cast<int>(is_suspect(grid, all_.hits[count_].code));
+        all_.reserve(count + run.length + word_bits);
+        Point* const kept = all_.points.data();
+        Hit* const hits = all_.hits.data();
+        const int others = space_.same_set && run.code == ShiftCode::zero ? 0 : -1;
+        for (int sorted = run.begin; sorted < run.begin + run.length; ++sorted) {
+          const Vec3f place = points[sorted].local + run.shift;
+          const auto outside = [](float offset, float room) { return larger(std::abs(offset) - room, 0.0F); };
+          const Vec3f gap{outside(place.x - centre.x, half.x), outside(place.y - centre.y, half.y),
+                          outside(place.z - centre.z, half.z)};
+          const int code = run.code - (Sink::exact ? wraps[sorted] : 0);
+          kept[count] = {place, sorted | others};
+          hits[count] = {Sink::wants_sorted_index ? sorted : points[sorted].atom, code};
+          suspects |= code ^ ShiftCode::zero;
+          count += dot(gap, gap) < limit;
         }
       }
     }
-    for (; count_ % word_bits != 0; ++count_) all_.squares[count_] = INFINITY;
-    suspect_ = suspects != 0;
+    suspect_ = is_suspect(grid, suspects ^ ShiftCode::zero);
+    count_ = round_up(count, word_bits);
+    const Point* const kept = all_.points.data();
+    float *x = all_.x.data(), *y = all_.y.data(), *z = all_.z.data(), *squares = all_.squares.data();
+    int* const selves = all_.selves.data();
+    LANEWISE_SIMD()
+    for (std::size_t i = 0; i < count; ++i) {
+      x[i] = kept[i].local.x;
+      y[i] = kept[i].local.y;
+      z[i] = kept[i].local.z;
+      squares[i] = x[i] * x[i] + y[i] * y[i] + z[i] * z[i];
+      selves[i] = kept[i].atom;
+    }
+    std::fill(squares + count, squares + count_, INFINITY);
   }
 
-  void serve(const Grid& grid, int query, Vec3f origin) {
-    const Point point = space_.queries.points[query];
-    const Probe probe = Probe::at(grid, point.local - origin);
-    const typename Sink::Row row = sink_.open(query, grid);
-    bool all_doubtful = false;
-    if constexpr (Sink::exact) {
-      all_doubtful = sink_.filters() || suspect_ || is_suspect(grid, ShiftCode::zero - space_.queries.wraps[query]);
+  /// Sets a byte for each candidate that is a hit, and returns how close any came to the edge.
+  float test_candidates(const Probe& probe, float doubt, int query, int& hit_count) {
+    const float *x = all_.x.data(), *y = all_.y.data(), *z = all_.z.data(), *squares = all_.squares.data();
+    const int* const selves = all_.selves.data();
+    std::uint8_t* const flags = all_.flags.data();
+    const std::size_t count = count_;
+    float closest = INFINITY;
+    int hits = 0;
+    LANEWISE_SIMD(reduction(min : closest) reduction(+ : hits))
+    for (std::size_t i = 0; i < count; ++i) {
+      const float score = score_of(probe, x[i], y[i], z[i], squares[i]);
+      const int is_hit = static_cast<int>(score < doubt) & static_cast<int>(selves[i] != query);
+      closest = std::abs(score) < closest ? std::abs(score) : closest;
+      flags[i] = static_cast<std::uint8_t>(is_hit);
+      hits += is_hit;
     }
-    Hit* found = all_.found.data();
-    for (std::size_t first = 0; first < count_; first += word_bits) {
-      const float* const x = &all_.x[first];
-      const float* const y = &all_.y[first];
-      const float* const z = &all_.z[first];
-      const float* const squares = &all_.squares[first];
-      const int* const selves = &all_.selves[first];
-      const Hit* const hits = &all_.hits[first];
-      unsigned near = 0;
-      unsigned unsure = 0;
-      LANEWISE_SIMD(reduction(| : near, unsure))
-      for (int i = 0; i < word_bits; ++i) {
-        const float score = probe.score({x[i], y[i], z[i]}, squares[i]);
-        near |= (static_cast<unsigned>(score < probe.outer) & static_cast<unsigned>(selves[i] != query)) << i;
-        unsure |= static_cast<unsigned>(score > probe.inner) << i;
-      }
-      if constexpr (Sink::exact) {
-        for (unsure = all_doubtful ? near : near & unsure; unsure != 0; unsure &= unsure - 1) {
-          if (!sink_.accepts(row, hits[lowest_bit(unsure)])) near ^= 1U << lowest_bit(unsure);
-        }
-      }
-      for (; near != 0; near &= near - 1) *found++ = hits[lowest_bit(near)];
-    }
+    hit_count = hits;
+    return closest;
+  }
 
-    if constexpr (Sink::exact) {
-      if (sink_.halves()) {
-        const std::span<const Hit> both{all_.found.data(), std::exchange(found, all_.found.data())};
-        for (const Hit hit : both) {
-          *found = hit;
-          found += sink_.in_half(row, hit);
+  /// A function of its own, because GCC does not vectorise structures that are made in an OpenMP loop.
+  static float score_of(const Probe& probe, float x, float y, float z, float square) {
+    return probe.score({x, y, z}, square);
+  }
+
+  /// Copies the flagged hits without a branch: a table lists the set bits of each byte.
+  std::span<Hit> gather_hits(int hit_count) {
+    static constexpr auto set_bits = [] {
+      std::array<std::array<std::int32_t, 8>, 256> table{};
+      for (int mask = 0; mask < 256; ++mask) {
+        for (int bit = 0, place = 0; bit < 8; ++bit) {
+          if ((mask >> bit & 1) != 0) table[mask][place++] = bit;
         }
       }
+      return table;
+    }();
+    int* const chosen = all_.chosen.data();
+    const std::uint8_t* const flags = all_.flags.data();
+    const auto count = static_cast<int>(count_);
+    int* next = chosen;
+    for (int first = 0; first < count; first += 8) {
+      std::uint64_t bytes = 0;
+      std::memcpy(&bytes, flags + first, sizeof(bytes));
+      const auto mask = static_cast<unsigned>(bytes * 0x0102040810204080 >> 56);
+      LANEWISE_SIMD()
+      for (int i = 0; i < 8; ++i) next[i] = first + set_bits[mask][i];
+      next += count_ones(mask);
     }
-    std::span<Hit> hits{all_.found.data(), found};
-    ordering_(sink_, row, hits);
-    const int count = static_cast<int>(hits.size());
-    const int end = sink_.write_end(row, count, true);
-    const auto store = [](auto* array, int place, auto triple) { array[place] = triple; };
-    for (int place = 0; place < smaller(count, end); ++place) sink_.write(row, place, hits[place], true, true, store);
-    for (int place = count; place < end; ++place) sink_.write(row, place, Hit{}, false, true, store);
-    sink_.close(row, count);
+    const Hit* const hits = all_.hits.data();
+    Hit* const found = all_.found.data();
+    for (int i = 0; i < hit_count; ++i) found[i] = hits[chosen[i]];
+    return {found, static_cast<std::size_t>(hit_count)};
+  }
+
+  template <class Keeps>
+  static void sift(std::span<Hit>& hits, Keeps keeps) {
+    std::size_t kept = 0;
+    for (const Hit hit : hits) {
+      hits[kept] = hit;
+      kept += keeps(hit);
+    }
+    hits = hits.first(kept);
+  }
+
+  void serve(const Grid& grid, int query, const typename Sink::Row& row, Vec3f origin) {
+    int count = 0;
+    const float closest =
+        test_candidates(Probe::at(grid, space_.queries.points[query].local - origin), grid.doubt, query, count);
+    bool halves = false;
+    bool doubtful = false;
+    if constexpr (Sink::exact) {
+      halves = sink_.halves();
+      doubtful = sink_.filters() || suspect_ || closest <= grid.doubt ||
+                 is_suspect(grid, ShiftCode::zero - space_.queries.wraps[query]);
+    }
+    if (halves || doubtful || !sink_.only_counts()) {
+      std::span<Hit> hits = gather_hits(count);
+      if constexpr (Sink::exact) {
+        if (halves) sift(hits, [&](Hit hit) { return sink_.in_half(row, hit); });
+        if (doubtful) sift(hits, [&](Hit hit) { return sink_.accepts(row, hit); });
+      }
+      ordering_(sink_, row, hits);
+      count = static_cast<int>(hits.size());
+      sink_.write(row, 0, hits.data(), count, RowShare<1>{});
+    }
+    sink_.close(row, count, RowShare<1>{});
   }
 
   const SearchSpace space_;

@@ -38,7 +38,7 @@ struct alignas(16) Grid {
   int first_entry;  ///< of the table, among those of the batch
   int first_atom, atoms;
   float scan_radius;  ///< 1, and room for the rounding of bin ranges
-  float sure_square;  ///< a pair with a smaller square distance is within the cutoff whatever the rounding
+  float doubt;        ///< a hit whose square distance is twice this below 1 is within the cutoff, whatever the rounding
   int open_fields;    ///< the bits of a ShiftCode that belong to open axes
 
   Mat3<double> frame;  ///< rows: the brick's axes over the reach

@@ -14,9 +14,9 @@ struct ShiftCode {
   static constexpr int field_mask = (1 << field_bits) - 1;
   static constexpr int bias = 1 << (field_bits - 1);
 
-  /// A field holds an image less an atom's wrap. Atoms wrapped further than this are "far".
+  /// A field holds an image and two atoms' wraps. Atoms wrapped further than this are "far".
   static constexpr int max_wrap = 127;
-  static constexpr int max_image = bias - 1 - max_wrap;
+  static constexpr int max_image = bias - 1 - 2 * max_wrap;
 
   static constexpr int zero = (bias << 2 * field_bits) + (bias << field_bits) + bias;
   /// Set in a biased code whose atom's wrap has yet to be taken off.
@@ -32,9 +32,12 @@ struct ShiftCode {
     return near(wrap.x) && near(wrap.y) && near(wrap.z) ? of(wrap) : -far;
   }
 
+  LANEWISE_HOST_DEVICE static constexpr int component_of(int biased, unsigned axis) {
+    return (biased >> (2 - axis) * field_bits & field_mask) - bias;
+  }
+
   LANEWISE_HOST_DEVICE static constexpr Vec3i shift_of(int biased) {
-    return {(biased >> 2 * field_bits & field_mask) - bias, (biased >> field_bits & field_mask) - bias,
-            (biased & field_mask) - bias};
+    return {component_of(biased, 0), component_of(biased, 1), component_of(biased, 2)};
   }
 };
 

@@ -8,8 +8,8 @@ namespace lanewise::detail {
 
 /// A possible neighbour.
 struct alignas(8) Hit {
-  int sorted;  ///< its index among the sorted atoms
-  int code;    ///< the biased ShiftCode of its image, less its wrap if the sink wants that
+  int index;  ///< among the sorted atoms, or in the input if the sink wants that
+  int code;   ///< the biased ShiftCode of its image, less its wrap if the sink wants that
 };
 
 /// What a search reads.
@@ -35,18 +35,19 @@ LANEWISE_HOST_DEVICE bool is_suspect(const Grid& grid, int code) {
   return ((code ^ ShiftCode::zero) & (grid.open_fields | ShiftCode::far)) != 0;
 }
 
-/// A query at `offset` from its tile's origin. For a candidate at c, |c - offset|^2 is |c|^2 + c.weights + constant.
+/// A query at `offset` from its tile's origin.
 struct Probe {
   Vec3f weights;
-  float outer;  ///< a score below this is a hit
-  float inner;  ///< a hit with a score above this needs an exact test
+  float constant;
 
   LANEWISE_HOST_DEVICE static Probe at(const Grid& grid, Vec3f offset) {
-    return {-2.0F * offset, 1 - dot(offset, offset), grid.sure_square - dot(offset, offset)};
+    return {-2.0F * offset, dot(offset, offset) - 1 + grid.doubt};
   }
 
+  /// Rises with the square distance to a candidate, given its `square` length. A hit scores below the grid's doubt, and
+  /// needs an exact test if it is that close to zero.
   [[nodiscard]] LANEWISE_HOST_DEVICE float score(Vec3f candidate, float square) const {
-    return weights.z * candidate.z + (weights.y * candidate.y + (weights.x * candidate.x + square));
+    return weights.z * candidate.z + (weights.y * candidate.y + (weights.x * candidate.x + (square + constant)));
   }
 };
 

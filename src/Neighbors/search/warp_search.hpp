@@ -3,17 +3,16 @@
 /// tile, and ballots pack the hits into a row of shared memory for each query. Then a group of lanes serves each row.
 ///
 /// A sink turns hits into a list:
-/// - `Row open(sorted query, grid)`, and `bool idle()` if nothing is to be done;
+/// - `Row open(sorted query, grid)`; `idle()` if nothing is to be done; `only_counts()`; `wants_sorted_index`;
 /// - if `exact`: `filters()`, whether all hits need `accepts(row, hit)` and not just the doubtful ones, and `halves()`,
 ///   whether they need `in_half(row, hit)`;
-/// - `write_end(row, count, last)`: how far to write once a row has `count` hits, with its padding if that is all;
-/// - `write(row, place, hit, is_hit, wanted, store)`, where `store(array, place, triple)` is a collective;
-/// - `close(row, count)`.
+/// - `write(row, first place, hits, size, share)` for each piece of a row, and `close(row, count, share)`.
 #pragma once
 
 #include <lanewise/Accelerator/launch.hpp>
+#include <lanewise/Accelerator/pipes.hpp>
+#include <lanewise/Neighbors/search/row_share.hpp>
 #include <lanewise/Neighbors/search/stencil.hpp>
-#include <lanewise/Sorting/shuffle_exchange.hpp>
 
 namespace lanewise::detail {
 
@@ -59,28 +58,12 @@ struct TileRows {
 
   /// Hands the hits to the sink. The last call pads and closes the row.
   LANEWISE_DEVICE void flush(bool last) {
-    const int own = lane<group>(warp);
-    const int total = written + size;
-    const int end = !live ? 0 : sink.write_end(row, total, last);
-    // Triples go out as consecutive words, so that each store fills whole sectors.
-    const auto store = [&]<class T>(Vec3<T>* array, int place, Vec3<T> triple) {
-      T words[3] = {triple.x, triple.y, triple.z};
-      warp_blocked_to_striped<group>(warp, words);
-      T* const first = reinterpret_cast<T*>(array + (place - own)) + own;
-      const int room = 3 * smaller(end - (place - own), group) - own;
-      LANEWISE_UNROLL
-      for (int i = 0; i < 3; ++i) {
-        if (i * group < room) first[i * group] = words[i];
-      }
-    };
-    for (int place = written + own; any(warp, place < end); place += group) {
-      const bool is_hit = place < total;
-      sink.write(row, place, is_hit ? hits[place - written] : Hit{}, is_hit, place < end, store);
-    }
-    written = total;
+    const RowShare<group> share{lane<group>(warp)};
+    if (live) sink.write(row, written, hits, size, share);
+    written += size;
     size = 0;
     sync_warp(warp);
-    if (last && live && own == 0) sink.close(row, total);
+    if (last && live) sink.close(row, written, share);
   }
 };
 
@@ -98,7 +81,7 @@ struct AsFound {
 template <class Sink, class Ordering = AsFound>
 struct WarpSearch {
   static constexpr int max_threads = constants::block_threads<constants::BlockSize::tiny>;
-  static constexpr int min_blocks = std::is_same_v<Ordering, AsFound> ? (Sink::exact ? 7 : 8) : 4;
+  static constexpr int min_blocks = std::is_same_v<Ordering, AsFound> ? (Sink::exact ? 6 : 7) : 4;
   static constexpr int queries = warp_tile_queries;
 
   SearchSpace space;
@@ -161,10 +144,10 @@ struct WarpSearch {
     constexpr int lanes = Context::lanes;
     const int own = lane(context);
     const Ballot earlier_lanes = (Ballot{1} << own) - 1;
-    constexpr int hit_stride = queries * sizeof(Hit);
-    auto* const row_bytes = reinterpret_cast<std::byte*>(&storage + 1);
+    auto* const hits = reinterpret_cast<Hit*>(&storage + 1);
 
     // One loop with one exit to the drain, so that its code stands once. A round is a run for each lane.
+    const unsigned limit = shared_offset(context, hits + queries * (capacity - lanes));
     ColumnScan scan;
     int next_column = 0;
     int candidates = 0;
@@ -179,19 +162,21 @@ struct WarpSearch {
       Vec3f low = origin;
       Vec3f high = origin;
       Probe probes[queries];
-      int next[queries];  // the bytes from each row's start to its next hit
+      Hit* next[queries];  // the place of each row's next hit, as if it were the first row
       LANEWISE_UNROLL
       for (int q = 0; q < queries; ++q) {
         const Vec3f query = space.queries.points[first + smaller(q, size - 1)].local;
         widen(low, high, query);
         probes[q] = Probe::at(grid, query - origin);
-        if (q >= size) probes[q].outer = -INFINITY;
-        next[q] = std::is_same_v<Ordering, AsFound> ? 0 : hit_stride * shuffle(context, rows.size, q * Rows::group);
+        if (q >= size) probes[q].constant = INFINITY;
+        next[q] =
+            hits + queries * (std::is_same_v<Ordering, AsFound> ? 0 : shuffle(context, rows.size, q * Rows::group));
       }
       const Stencil stencil{grid, origin, low, high};
       const int first_own = space.same_set ? first : INT_MIN / 2;
+      const float doubt = grid.doubt;
       unsigned suspects = 0;
-      bool doubtful = false;
+      float closest = INFINITY;  // of any pair to the edge
       if constexpr (Sink::exact)
         suspects = (ShiftCode::zero - space.queries.wraps[first + smaller(own, size - 1)]) ^ ShiftCode::zero;
       bool full = false;
@@ -225,37 +210,41 @@ struct WarpSearch {
           runs_begun += count_ones(starts);
           const Fetch fetch = storage.fetches[slot];
           const int image_code = storage.codes[slot];
-          Hit hit{fetch.offset + smaller(done + own, candidates - 1), image_code};
-          const Point point = space.points.points[hit.sorted];
+          const auto sorted = static_cast<unsigned>(fetch.offset + smaller(done + own, candidates - 1));
+          const Point point = space.points.points[sorted];
+          Hit hit{Sink::wants_sorted_index ? static_cast<int>(sorted) : point.atom, image_code};
           if constexpr (Sink::exact) {
-            hit.code -= space.points.wraps[hit.sorted];
+            hit.code -= space.points.wraps[sorted];
             suspects |= hit.code ^ ShiftCode::zero;
           }
           const Vec3f place = point.local + fetch.shift;
           const float square = done + own < candidates ? dot(place, place) : INFINITY;
-          const int itself = image_code == ShiftCode::zero ? hit.sorted - first_own : -1;  // which query it is
-          int fullest = 0;
+          const int itself = unhoisted(image_code == ShiftCode::zero ? static_cast<int>(sorted) - first_own
+                                                                     : -1);  // which query it is
+          unsigned fullest = 0;
           LANEWISE_UNROLL
           for (int q = 0; q < queries; ++q) {
             const float score = probes[q].score(place, square);
-            const bool is_hit = score < probes[q].outer && itself != q;
-            if constexpr (Sink::exact) doubtful |= is_hit && score > probes[q].inner;
+            const bool is_hit = (score < doubt) & (itself != q);
+            if constexpr (Sink::exact) closest = std::fmin(closest, std::abs(score));
             const Ballot found = ballot(context, is_hit);
-            if (is_hit)
-              reinterpret_cast<Hit*>(row_bytes + next[q] + hit_stride * count_ones(found & earlier_lanes))[q] = hit;
-            next[q] += hit_stride * count_ones(found);
-            fullest = larger(fullest, next[q]);
+            if (is_hit) next[q][queries * count_ones(found & earlier_lanes) + q] = hit;
+            next[q] += queries * count_ones(found);
+            fullest = larger(fullest, shared_offset(context, next[q]));
           }
-          full = fullest > hit_stride * (capacity - lanes);
+          full = fullest > limit;
         }
       }
       sync_warp(context);
       const int first_new = rows.size;
       LANEWISE_UNROLL
-      for (int q = 0; q < queries; ++q) rows.size = own / Rows::group == q ? next[q] / hit_stride : rows.size;
+      for (int q = 0; q < queries; ++q)
+        rows.size = own / Rows::group == q
+                        ? (shared_offset(context, next[q]) - shared_offset(context, hits)) / (queries * sizeof(Hit))
+                        : rows.size;
       if constexpr (Sink::exact) {
         if (sink.halves()) rows.sift(first_new, [&](Hit hit) { return sink.in_half(rows.row, hit); });
-        if (sink.filters() || any(context, doubtful || is_suspect(grid, suspects ^ ShiftCode::zero))) {
+        if (sink.filters() || any(context, closest <= doubt || is_suspect(grid, suspects ^ ShiftCode::zero))) {
           rows.sift(first_new, [&](Hit hit) { return sink.accepts(rows.row, hit); });
         }
       }

@@ -17,8 +17,9 @@ LANEWISE_DEVICE void for_each_position(const Context& context, int count, Visit 
   const int room = unhoisted(count - context.thread());
   LANEWISE_UNROLL
   for (int i = 0; i < Items; ++i) {
-    if (i * Threads >= room) break;
-    visit(i, i * Threads + context.thread());
+    // Items go in fours without a branch between, so that their waits for shared memory overlap.
+    if (i % 4 == 0 && i * Threads >= room) break;
+    if (i * Threads < room) visit(i, i * Threads + context.thread());
   }
 }
 
@@ -116,14 +117,17 @@ class BlockRanks {
 
     for_each_item([&](int i, int position) {
       const Entry own{static_cast<Bits>(position), digests[i]};
-      const Entry* other = entries + (ranks[i] & 0xFFFF);
-      const Entry* const end = entries + (ranks[i] >> 16);
-      ranks[i] &= 0xFFFF;
-      if (end - other == 1) return;
+      const unsigned start = ranks[i] & 0xFFFF;
+      const unsigned size = (ranks[i] >> 16) - start;
+      const Entry* const bin = entries + start;
+      // Nearly all bins hold four keys at most.
+      constexpr unsigned usual = 4;
+      int rank = static_cast<int>(start);
+      LANEWISE_UNROLL
+      for (unsigned other = 0; other < usual; ++other) increment_if(size > larger(other, 1U) && bin[other] < own, rank);
       LANEWISE_NO_UNROLL
-      do {
-        ranks[i] += *other < own ? 1 : 0;
-      } while (++other != end);
+      for (unsigned other = usual; other < size; ++other) increment_if(bin[other] < own, rank);
+      ranks[i] = rank;
     });
   }
 

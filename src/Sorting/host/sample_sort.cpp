@@ -9,10 +9,11 @@ namespace lanewise::detail {
 namespace {
 
 /// Block b sorts tile b. A block past the last tile sorts the samples.
-template <class Bits>
+template <class Bits, int Threads>
 struct SortTiles {
   static constexpr int items = SortTuning<Bits>::sample_items;
-  static constexpr int max_threads = constants::block_threads<constants::BlockSize::large>;
+  static constexpr int max_threads = Threads;
+  static constexpr int min_blocks = 1;
   using Sorter = BlockTileSorter<Bits, max_threads, items>;
 
   Sorter sorter;
@@ -54,11 +55,11 @@ struct Tally {
 };
 
 /// Thread t looks after the sorted tile t.
-template <class Bits>
+template <class Bits, int Threads>
 struct SortBuckets {
-  using Sorter = typename SortTiles<Bits>::Sorter;
-  static constexpr int items = SortTiles<Bits>::items;
-  static constexpr int max_threads = SortTiles<Bits>::max_threads;
+  using Sorter = typename SortTiles<Bits, Threads>::Sorter;
+  static constexpr int items = SortTiles<Bits, Threads>::items;
+  static constexpr int max_threads = SortTiles<Bits, Threads>::max_threads;
 
   Sorter sorter;
   SortArrays tiles;
@@ -182,15 +183,11 @@ struct SortBuckets {
   }
 };
 
-template <Platform P, class Bits>
-bool sort_in_order(Stream& stream, const SortJob& job, const JobOrder<Bits>& order) {
+template <Platform P, int Threads, class Bits>
+bool sort_through_tiles(Stream& stream, const SortJob& job, const JobOrder<Bits>& order) {
   using Tuning = SortTuning<Bits>;
-  using Buckets = SortBuckets<Bits>;
+  using Buckets = SortBuckets<Bits, Threads>;
   const Device& device = stream.device();
-  if (job.count <= knob("LW_COUNTED", Tuning::most_counted) && !job.keys_in_place() && !job.values_in_place()) {
-    sort_by_counting<P>(stream, job, order);
-    return true;
-  }
   constexpr int threads = Buckets::max_threads;
   int capacity = threads * Buckets::items;
   while (Buckets::shared_bytes(capacity) > device.shared_bytes) capacity -= threads / 2;
@@ -204,7 +201,7 @@ bool sort_in_order(Stream& stream, const SortJob& job, const JobOrder<Bits>& ord
   const typename Buckets::Sorter sorter{order, job.value_bytes};
   const auto sort_tiles = [&](int blocks, int tile, SortArrays out, void* samples) {
     launch<P>(stream, {blocks, threads, sorter.shared_bytes(round_up(tile, 16)), true},
-              SortTiles<Bits>{sorter, job.in, out, samples, count, tile});
+              SortTiles<Bits, Threads>{sorter, job.in, out, samples, count, tile});
   };
   if (count <= smaller(capacity, knob("LW_ONE", Tuning::most_in_one_block))) {
     sort_tiles(1, count, job.out, nullptr);
@@ -213,7 +210,7 @@ bool sort_in_order(Stream& stream, const SortJob& job, const JobOrder<Bits>& ord
   const int blocks = static_cast<int>(waves) * wave;
   const int tile = round_up(larger(divide_up(count, blocks - 1), knob("LW_TILE", Tuning::smallest_tile)), 32);
   const int tiles = divide_up(count, tile);
-  const int buckets = smaller(blocks, divide_up(count, Tuning::smallest_bucket));
+  const int buckets = smaller(blocks, divide_up(count, knob("LW_BUCKET", Tuning::smallest_bucket)));
   const auto [keys, values, samples] =
       scratch_pieces(stream, {job.count * job.key_bytes, job.count * job.value_bytes, tile * job.key_bytes});
   sort_tiles(tiles + 1, tile, {keys, values}, samples);
@@ -229,6 +226,19 @@ bool sort_in_order(Stream& stream, const SortJob& job, const JobOrder<Bits>& ord
                     count / buckets,
                     capacity});
   return true;
+}
+
+template <Platform P, class Bits>
+bool sort_in_order(Stream& stream, const SortJob& job, const JobOrder<Bits>& order) {
+  using constants::BlockSize;
+  using Tuning = SortTuning<Bits>;
+  if (job.count <= Tuning::most_counted && !job.keys_in_place() && !job.values_in_place()) {
+    sort_by_counting<P>(stream, job, order);
+    return true;
+  }
+  return (job.count <= knob("LW_SMALL", Tuning::most_for_small_blocks) &&
+          sort_through_tiles<P, constants::block_threads<BlockSize::small>>(stream, job, order)) ||
+         sort_through_tiles<P, constants::block_threads<BlockSize::large>>(stream, job, order);
 }
 
 }  // namespace

@@ -55,6 +55,7 @@ void sort_packed_then_queued(Stream& stream, const SortJob& job, const Segments&
 
   const Device& device = stream.device();
   Packed packed{{JobOrder<Bits>::of(job), job.in, job.out, job.value_bytes, segments, job.count}};
+  packed.adjoin = segments.adjoin() && knob("LW_AHEAD", 1);
   packed.fault = stream.queue().fault_flag(invalid_segments_message);
   const std::array<SortArrays, 2> merged = prepare_queues(stream, job, device.lanes * Items, packed);
 
@@ -73,7 +74,9 @@ void sort_packed_then_queued(Stream& stream, const SortJob& job, const Segments&
     for_each_queue<Bits>(device, [&]<class Kernel>(int tile) {
       if (tile != queue.tile) return;
       const int blocks = resident_blocks<P, Kernel>(device, Kernel::max_threads, Kernel::shared_bytes);
-      launch<P>(stream, {smaller<std::int64_t>(blocks, queue.capacity), Kernel::max_threads, Kernel::shared_bytes},
+      launch<P>(stream,
+                {smaller<std::int64_t>(blocks, queue.capacity), Kernel::max_threads, Kernel::shared_bytes,
+                 knob("LW_EARLY", 1) != 0},
                 Kernel{{packed.order, job.value_bytes}, queue, job.in, merged[0], merged[1]});
     });
   }

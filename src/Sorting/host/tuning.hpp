@@ -38,6 +38,8 @@ struct SortTuning {
   static constexpr double bucket_fill = 0.66;
   /// Beyond this many buckets for each multiprocessor, the vendor's radix sort is faster.
   static constexpr int most_waves = 2;
+  /// Up to here, small blocks are the quicker: each warp pays for the barriers and sums, however few keys it has.
+  static constexpr int most_for_small_blocks = 1 << 16;
   /// Up to here, one block beats two launches.
   static constexpr int most_in_one_block = 6144;
   /// Up to here, counting the keys that go before each key with the whole device beats one block.
