@@ -50,16 +50,6 @@ LANEWISE_DEVICE T* shared(const Context& context, std::size_t offset = 0) {
   return reinterpret_cast<T*>(context.shared_memory() + offset);
 }
 
-/// A number that rises by one for each byte of shared memory. It compares more cheaply than a pointer.
-template <class Context>
-LANEWISE_DEVICE unsigned shared_offset([[maybe_unused]] const Context& context, const void* pointer) {
-#if defined(__CUDA_ARCH__)
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-#else
-  return static_cast<unsigned>(static_cast<const std::byte*>(pointer) - context.shared_memory());
-#endif
-}
-
 /// Makes the lanes' earlier writes to memory visible to each other.
 template <int Width = 0, class Context>
 LANEWISE_DEVICE void sync_warp(const Context& context) {

@@ -67,7 +67,8 @@ struct NeighborView {
 
   /// The entries of a row that may be read: none while compressed rows have outgrown their arrays.
   [[nodiscard]] LANEWISE_HOST_DEVICE int row_size(int row) const {
-    return offsets != nullptr && offsets[rows] > entries ? 0 : counts[row];
+    if (offsets == nullptr) return smaller(counts[row], stride);
+    return offsets[rows] > entries ? 0 : counts[row];
   }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE Neighbor<Real> at(std::int64_t entry) const {

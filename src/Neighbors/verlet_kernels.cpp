@@ -21,7 +21,8 @@ struct VerletSink {
   [[nodiscard]] LANEWISE_HOST_DEVICE static constexpr bool only_counts() { return false; }
 
   template <class Hits, class Share>
-  LANEWISE_HOST_DEVICE void write(Row atom, int first, const Hits& hits, int size, Share share) const {
+  LANEWISE_HOST_DEVICE void write(Row atom, int first, const Hits& hits, int size, Share share,
+                                  bool /*any_far*/) const {
     size = smaller(size, list.capacity - first);
     share.for_each(size, [&](int place) { entry(list.neighbors, atom, first + place) = hits[place].index; });
     if (list.images != nullptr)
@@ -35,7 +36,7 @@ struct VerletSink {
       int atom;
       LANEWISE_HOST_DEVICE Hit operator[](int /*place*/) const { return {atom, 0}; }
     };
-    write(atom, count, Padding{atom}, -count & 3, share);
+    write(atom, count, Padding{atom}, -count & 3, share, false);
     if (!share.leads()) return;
     list.counts[atom] = smaller(count, list.capacity);
     if (count > list.capacity && count > load_relaxed(&status->needed_capacity))

@@ -1,5 +1,5 @@
 /// @file
-/// Rearranging a tile through shared memory, without bank conflicts.
+/// Rearranging a tile through shared memory. The transpositions have no bank conflicts.
 ///
 /// In the blocked arrangement, item i of thread t is at position `t * Items + i`; in the striped one, at
 /// `i * threads + t`. Items have any trivially copyable type. Every lane of the logical warp, or every thread of the

@@ -21,9 +21,12 @@ BOOST_AUTO_TEST_CASE(a_list_follows_systems_of_any_size_and_density) {
       Stream stream{device()};
       NeighborList<double> list{stream, {.cutoff = 1 - skin, .skin = skin, .layout = layout}};
       BOOST_TEST(read_pairs(stream, list.result()).empty());
-      for (const auto& [atoms, edge] : {std::pair{60, 30.0}, {60, 1.5}, {60, 3.0}, {0, 1.0}, {200, 4.0}, {150, 2.0}, {150, 9.0}, {1, 0.4}}) {
+      for (const auto& [atoms, edge] :
+           {std::pair{60, 30.0}, {60, 1.5}, {60, 3.0}, {0, 1.0}, {200, 4.0}, {150, 2.0}, {150, 9.0}, {1, 0.4}}) {
         const Scene scene = make.cube(atoms, edge);
-        BOOST_TEST((sorted(read_pairs(stream, list.update(upload(stream, scene.atoms), scene.cell))) == brute_force(scene, 1)), atoms << " atoms, edge " << edge);
+        BOOST_TEST(
+            (sorted(read_pairs(stream, list.update(upload(stream, scene.atoms), scene.cell))) == brute_force(scene, 1)),
+            atoms << " atoms, edge " << edge);
       }
     }
   }
@@ -38,14 +41,17 @@ BOOST_AUTO_TEST_CASE(a_graph_keeps_the_list_right_while_atoms_move_and_the_cell_
     auto positions = upload(stream, scene.atoms);
     auto cell = upload(stream, std::span{&scene.cell, 1});
     const NeighborInput<double> input{{positions}, std::as_const(cell).view()};
-    NeighborList<double> list{stream, {.cutoff = 1, .skin = 0.3, .layout = layout, .shifts = false, .vectors = true, .distances = true}};
+    NeighborList<double> list{
+        stream, {.cutoff = 1, .skin = 0.3, .layout = layout, .shifts = false, .vectors = true, .distances = true}};
     list.update(input);
     const Graph graph = stream.capture([&] { list.enqueue(input); });
     const std::size_t bytes = stream.allocated_bytes();
     constexpr int steps = 40;
     for (int step = 0; step < steps; ++step) {
       // The atoms diffuse at first; then they only follow the cell, which is squeezed along x and sheared.
-      const auto deform = [&](Vec3d& vector) { vector = {0.98 * vector.x + 0.01 * vector.y, 1.025 * vector.y, vector.z}; };
+      const auto deform = [&](Vec3d& vector) {
+        vector = {0.98 * vector.x + 0.01 * vector.y, 1.025 * vector.y, vector.z};
+      };
       for (Vec3d& atom : scene.atoms) step < steps / 2 ? void(atom += make.point(-0.03, 0.03)) : deform(atom);
       if (step >= steps / 2) std::for_each(scene.cell.vectors.begin(), scene.cell.vectors.end(), deform);
       lanewise::copy(stream, scene.atoms, positions);
@@ -74,6 +80,23 @@ BOOST_AUTO_TEST_CASE(only_a_change_that_matters_brings_a_search) {
   BOOST_TEST((update() == std::pair<std::size_t, std::int64_t>{2, 2}));
   scene.cell.periodic[0] = false;
   BOOST_TEST((update() == std::pair<std::size_t, std::int64_t>{0, 3}));
+}
+
+BOOST_AUTO_TEST_CASE(a_view_of_a_list_that_never_had_pairs_stays_in_bounds_when_it_overflows) {
+  const Cell cell = Cell::orthorhombic({9, 9, 9});
+  for (const ListLayout layout : {ListLayout::rows, ListLayout::matrix}) {
+    Stream stream{device()};
+    NeighborList<double> list{stream, {.cutoff = 1, .layout = layout}};
+    list.update(upload(stream, std::vector<Vec3d>{{1, 1, 1}, {5, 5, 5}}), cell);
+    const auto close = upload(stream, std::vector<Vec3d>{{1, 1, 1}, {1, 1, 1.5}});
+    NeighborView<double> view = list.enqueue({{close}, cell});
+    const auto counts = download(stream, std::span{view.counts, 2});
+    const auto offsets = download(stream, std::span(view.offsets, view.offsets != nullptr ? 3 : 0));
+    view.counts = counts.data();
+    if (view.offsets != nullptr) view.offsets = offsets.data();
+    BOOST_TEST(view.row_size(0) == 0);
+    check_throws<ListOverflow>([&] { list.result(); }, "outgrew");
+  }
 }
 
 BOOST_AUTO_TEST_CASE(an_overflow_in_a_graph_is_reported_even_if_a_later_replay_fits) {

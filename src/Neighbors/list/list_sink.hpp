@@ -189,27 +189,37 @@ struct ListSink {
                                       (which == distance_key ? 32 : 0));
   }
 
-  /// Stores `size` hits from place `first` of the row on.
+  /// Stores `size` hits from place `first` of the row on. Unless `any_far`, their codes hold their whole shifts.
   template <class Hits, class Share>
-  LANEWISE_HOST_DEVICE void write(const Row& row, int first, const Hits& hits, int size, Share share) const {
+  LANEWISE_HOST_DEVICE void write(const Row& row, int first, const Hits& hits, int size, Share share,
+                                  bool any_far) const {
     if (only_counts()) return;
     if (out.offsets == nullptr) size = smaller(size, out.stride - first);
     const std::int64_t begin = row.begin + first;
+    const auto near_code = [&](int place) { return hits[place].code + row.wrap; };
+    const auto near_shift = [&](int place) { return ShiftCode::shift_of(near_code(place)); };
+    const auto any_shift = [&](int place) { return shift_of(row, hits[place]); };
     if (out.compact.field_bits == 0) {
       share.store(out.neighbors + begin, size, [&](int place) { return atom_of(hits[place]); });
     } else {
-      share.store(out.neighbors + begin, size, [&](int place) { return compact_word(row, hits[place]); });
+      bool fit = true;
+      const auto store_words = [&](auto shift_at) {
+        share.store(out.neighbors + begin, size, [&](int place) {
+          fit &= out.compact.fits(shift_at(place));
+          return out.compact.word(atom_of(hits[place]), shift_at(place));
+        });
+      };
+      any_far ? store_words(any_shift) : store_words(near_shift);
+      if (!fit) {
+        status->faults.compact_row.report(row.atom);
+        store_words([](int /*place*/) { return Vec3i{}; });  // a shift that spilled over would have spoilt the index
+      }
     }
-    if (out.shifts != nullptr) {
+    if (out.shifts != nullptr && any_far) share.store(out.shifts + begin, size, any_shift);
+    if (out.shifts != nullptr && !any_far) {
       share.store_triples(
           out.shifts + begin, size,
-          [&](int place, unsigned axis) {
-            const unsigned code = static_cast<unsigned>(hits[place].code) + row.wrap;
-            if (is_near(row, hits[place])) [[likely]]
-              return ShiftCode::component_of(static_cast<int>(code), axis);
-            return shift_of(row, hits[place])[static_cast<int>(axis)];
-          },
-          [&](int place) { return shift_of(row, hits[place]); });
+          [&](int place, unsigned axis) { return ShiftCode::component_of(near_code(place), axis); }, near_shift);
     }
     if (out.centers != nullptr) share.store(out.centers + begin, size, [&](int /*place*/) { return row.atom; });
     if constexpr (Sited) out.store_geometry(begin, size, share, [&](int place) { return vector_of(row, hits[place]); });
@@ -238,12 +248,8 @@ struct ListSink {
     return Sited ? space.points.order[hit.index] : hit.index;
   }
 
-  [[nodiscard]] LANEWISE_HOST_DEVICE static bool is_near(const Row& row, Hit hit) {
-    return hit.code < (row.wrap == -ShiftCode::far ? 0 : ShiftCode::far);
-  }
-
   [[nodiscard]] LANEWISE_HOST_DEVICE Vec3i shift_of(const Row& row, Hit hit) const {
-    if (is_near(row, hit)) [[likely]]
+    if (hit.code < ShiftCode::far && row.wrap != -ShiftCode::far) [[likely]]
       return ShiftCode::shift_of(hit.code + row.wrap);
     const Vec3i own = row.wrap == -ShiftCode::far ? space.queries.far_wraps[row.atom]
                                                   : ShiftCode::shift_of(ShiftCode::zero + row.wrap);
@@ -255,14 +261,6 @@ struct ListSink {
     return pair_vector(Sited ? space.queries.sites[row.sorted].position : space.queries.input.position(row.atom),
                        Sited ? space.points.sites[hit.index].position : space.points.input.position(hit.index),
                        shift_of(row, hit), row.grid->cell);
-  }
-
-  [[nodiscard]] LANEWISE_HOST_DEVICE int compact_word(const Row& row, Hit hit) const {
-    const Vec3i shift = shift_of(row, hit);
-    if (out.compact.fits(shift)) [[likely]]
-      return out.compact.word(atom_of(hit), shift);
-    status->faults.compact_row.report(row.atom);
-    return out.compact.word(atom_of(hit), {});
   }
 };
 

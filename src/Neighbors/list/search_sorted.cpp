@@ -1,6 +1,7 @@
 #include <lanewise/Neighbors/list/list_kernels.hpp>
 #include <lanewise/Neighbors/list/sorted_rows.hpp>
 #include <lanewise/Neighbors/search/cpu_search.hpp>
+#include <lanewise/Neighbors/search/warp_search.hpp>
 
 namespace lanewise::detail {
 
@@ -11,12 +12,11 @@ void search_sorted(Stream& stream, const ListSink<true>& sink, [[maybe_unused]] 
       launch_cpu_search(stream, sink.space, lean, CpuSortedRows{last_key});
     } else {
       constexpr int few = 8;
-      constexpr int many = 18;
+      constexpr int many = 16;
       const int lanes = stream.device().lanes;
-      if (longest <= (few - 1) * lanes)
+      if (longest <= few * lanes)
         return launch_warp_search<P>(stream, sink.space, lean, longest, WarpSortedRows<few>{last_key});
-      launch_warp_search<P>(stream, sink.space, lean, smaller(longest, (many - 1) * lanes),
-                            WarpSortedRows<many>{last_key});
+      launch_warp_search<P>(stream, sink.space, lean, smaller(longest, many * lanes), WarpSortedRows<many>{last_key});
     }
   });
 }

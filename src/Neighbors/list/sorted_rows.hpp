@@ -2,8 +2,10 @@
 /// Putting rows in order before they leave the search, and keeping only the nearest.
 #pragma once
 
+#include <vector>
+
 #include <lanewise/Neighbors/list/list_sink.hpp>
-#include <lanewise/Neighbors/search/warp_search.hpp>
+#include <lanewise/Neighbors/search/tile_rows.hpp>
 #include <lanewise/Sorting/ranked_sort.hpp>
 #include <lanewise/Sorting/sort.hpp>
 
@@ -21,7 +23,6 @@ struct WarpSortedRows {
 
   template <class Rows, class Search>
   LANEWISE_DEVICE void operator()(Rows& rows, std::byte* storage, Search search) const {
-    constexpr int lanes = Rows::group * warp_tile_queries;
     Hit latest{};  // the last one written
     bool unfinished = true;
     LANEWISE_NO_UNROLL
@@ -30,7 +31,7 @@ struct WarpSortedRows {
       bool dropped = false;
       search([&](int first_new, bool last) {
         if (again) rows.sift(first_new, [&](Hit hit) { return unfinished && precedes(rows, latest, hit); });
-        const bool crowded = !last && rows.size > rows.capacity - lanes;
+        const bool crowded = !last && rows.size > rows.capacity * 3 / 4;
         if (!last && !any(rows.warp, crowded)) return;
         sort(rows, reinterpret_cast<std::uint32_t*>(storage));
         dropped |= crowded && wanted > rows.capacity / 2;

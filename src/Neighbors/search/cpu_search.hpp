@@ -37,12 +37,13 @@ class CpuSearch {
       for (; stop < smaller(end, first + tile_queries) && space_.queries.system_of(stop) == system; ++stop) {
         const Vec3f query = space_.queries.points[stop].local;
         if (!joins_tile(grid, origin, query)) break;
-        widen(low, high, query);
+        low = least_of(low, query);
+        high = greatest_of(high, query);
       }
       // Rows lie anywhere in memory, so they are all looked up before the first is needed.
       typename Sink::Row rows[tile_queries];
       for (int query = first; query < stop; ++query) rows[query - first] = sink_.open(query, grid);
-      fetch_candidates(grid, Stencil{grid, origin, low, high}, 0.5F * (low + high) - origin, 0.5F * (high - low));
+      fetch_candidates(grid, Stencil{grid, origin, low, high}, Box::between(low - origin, high - origin));
       for (int query = first; query < stop; ++query) {
         if constexpr (Sink::exact) sink_.expect(rows[smaller(query + 1, stop - 1) - first]);
         serve(grid, query, rows[query - first], origin);
@@ -81,8 +82,8 @@ class CpuSearch {
     return candidates;
   }
 
-  /// Keeps the candidates that are within reach of the box around the tile, given by its centre and half its size.
-  void fetch_candidates(const Grid& grid, const Stencil& stencil, Vec3f centre, Vec3f half) {
+  /// Keeps the candidates that are within reach of the box around the tile.
+  void fetch_candidates(const Grid& grid, const Stencil& stencil, Box box) {
     const Point* const points = space_.points.points;
     const int* const wraps = space_.points.wraps;
     const float limit = grid.scan_radius * grid.scan_radius;
@@ -97,18 +98,15 @@ class CpuSearch {
         const int others = space_.same_set && run.code == ShiftCode::zero ? 0 : -1;
         for (int sorted = run.begin; sorted < run.begin + run.length; ++sorted) {
           const Vec3f place = points[sorted].local + run.shift;
-          const auto outside = [](float offset, float room) { return larger(std::abs(offset) - room, 0.0F); };
-          const Vec3f gap{outside(place.x - centre.x, half.x), outside(place.y - centre.y, half.y),
-                          outside(place.z - centre.z, half.z)};
           const int code = run.code - (Sink::exact ? wraps[sorted] : 0);
           kept[count] = {place, sorted | others};
           hits[count] = {Sink::wants_sorted_index ? sorted : points[sorted].atom, code};
           suspects |= code ^ ShiftCode::zero;
-          count += dot(gap, gap) < limit;
+          count += box.square_gap(place) < limit;
         }
       }
     }
-    suspect_ = is_suspect(grid, suspects ^ ShiftCode::zero);
+    suspect_ = is_suspect(grid, suspects);
     count_ = round_up(count, word_bits);
     const Point* const kept = all_.points.data();
     float *x = all_.x.data(), *y = all_.y.data(), *z = all_.z.data(), *squares = all_.squares.data();
@@ -125,7 +123,7 @@ class CpuSearch {
   }
 
   /// Sets a byte for each candidate that is a hit, and returns how close any came to the edge.
-  float test_candidates(const Probe& probe, float doubt, int query, int& hit_count) {
+  float test_candidates(const Probe& probe, int query, int& hit_count) {
     const float *x = all_.x.data(), *y = all_.y.data(), *z = all_.z.data(), *squares = all_.squares.data();
     const int* const selves = all_.selves.data();
     std::uint8_t* const flags = all_.flags.data();
@@ -135,7 +133,7 @@ class CpuSearch {
     LANEWISE_SIMD(reduction(min : closest) reduction(+ : hits))
     for (std::size_t i = 0; i < count; ++i) {
       const float score = score_of(probe, x[i], y[i], z[i], squares[i]);
-      const int is_hit = static_cast<int>(score < doubt) & static_cast<int>(selves[i] != query);
+      const int is_hit = static_cast<int>(score < 0) & static_cast<int>(selves[i] != query);
       closest = std::abs(score) < closest ? std::abs(score) : closest;
       flags[i] = static_cast<std::uint8_t>(is_hit);
       hits += is_hit;
@@ -190,14 +188,14 @@ class CpuSearch {
 
   void serve(const Grid& grid, int query, const typename Sink::Row& row, Vec3f origin) {
     int count = 0;
-    const float closest =
-        test_candidates(Probe::at(grid, space_.queries.points[query].local - origin), grid.doubt, query, count);
+    const float closest = test_candidates(Probe::at(space_.queries.points[query].local - origin), query, count);
     bool halves = false;
     bool doubtful = false;
+    bool suspect = false;
     if constexpr (Sink::exact) {
       halves = sink_.halves();
-      doubtful = sink_.filters() || suspect_ || closest <= grid.doubt ||
-                 is_suspect(grid, ShiftCode::zero - space_.queries.wraps[query]);
+      suspect = suspect_ || is_suspect(grid, (ShiftCode::zero - row.wrap) ^ ShiftCode::zero);
+      doubtful = sink_.filters() || suspect || closest <= grid.doubt;
     }
     if (halves || doubtful || !sink_.only_counts()) {
       std::span<Hit> hits = gather_hits(count);
@@ -207,7 +205,7 @@ class CpuSearch {
       }
       ordering_(sink_, row, hits);
       count = static_cast<int>(hits.size());
-      sink_.write(row, 0, hits.data(), count, RowShare<1>{});
+      sink_.write(row, 0, hits.data(), count, RowShare<1>{}, suspect);
     }
     sink_.close(row, count, RowShare<1>{});
   }

@@ -38,8 +38,9 @@ struct alignas(16) Grid {
   int first_entry;  ///< of the table, among those of the batch
   int first_atom, atoms;
   float scan_radius;  ///< 1, and room for the rounding of bin ranges
-  float doubt;        ///< a hit whose square distance is twice this below 1 is within the cutoff, whatever the rounding
-  int open_fields;    ///< the bits of a ShiftCode that belong to open axes
+  float
+      doubt;  ///< a hit whose square distance is further than this below 1 is within the cutoff, whatever the rounding
+  int open_fields;  ///< the bits of a ShiftCode that belong to open axes
 
   Mat3<double> frame;  ///< rows: the brick's axes over the reach
   Mat3<double> exact_brick;

@@ -98,7 +98,7 @@ LANEWISE_HOST_DEVICE void shape_brick(const Cell& cell, double cutoff, Grid& gri
       (cutoff + 10 * rounding * std::sqrt(periodic_square)) / (1 - rounding * (10 * std::sqrt(open_square) + 160));
   const double margin = 1 - cutoff / reach;
   grid.scan_radius = static_cast<float>(1 + 2 * margin);
-  grid.doubt = static_cast<float>(2 * margin);
+  grid.doubt = static_cast<float>(4 * margin);
 
   grid.frame = {(1 / reach) * axes.x, (1 / reach) * axes.y, (1 / reach) * axes.z};
   Vec3d rows[3];

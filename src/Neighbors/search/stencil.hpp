@@ -30,9 +30,10 @@ LANEWISE_HOST_DEVICE bool joins_tile(const Grid& grid, Vec3f first, Vec3f query)
          larger(larger(std::abs(offset.x), std::abs(offset.y)), std::abs(offset.z)) <= farthest;
 }
 
-/// Whether only an exact test can settle a pair with this biased code: an atom is far out, or an open axis folded.
-LANEWISE_HOST_DEVICE bool is_suspect(const Grid& grid, int code) {
-  return ((code ^ ShiftCode::zero) & (grid.open_fields | ShiftCode::far)) != 0;
+/// Whether only an exact test can settle a pair whose code differs from zero by these bits: an atom is far out, or an
+/// open axis folded.
+LANEWISE_HOST_DEVICE bool is_suspect(const Grid& grid, int shifted_bits) {
+  return (shifted_bits & (grid.open_fields | ShiftCode::far)) != 0;
 }
 
 /// A query at `offset` from its tile's origin.
@@ -40,12 +41,9 @@ struct Probe {
   Vec3f weights;
   float constant;
 
-  LANEWISE_HOST_DEVICE static Probe at(const Grid& grid, Vec3f offset) {
-    return {-2.0F * offset, dot(offset, offset) - 1 + grid.doubt};
-  }
+  LANEWISE_HOST_DEVICE static Probe at(Vec3f offset) { return {-2.0F * offset, dot(offset, offset) - 1}; }
 
-  /// Rises with the square distance to a candidate, given its `square` length. A hit scores below the grid's doubt, and
-  /// needs an exact test if it is that close to zero.
+  /// The square distance to a candidate less 1, given the candidate's `square` length. A hit scores below zero.
   [[nodiscard]] LANEWISE_HOST_DEVICE float score(Vec3f candidate, float square) const {
     return weights.z * candidate.z + (weights.y * candidate.y + (weights.x * candidate.x + (square + constant)));
   }
@@ -148,10 +146,32 @@ class Stencil {
   int columns_;
 };
 
-/// Widens the box from `low` to `high` to hold a point.
-LANEWISE_HOST_DEVICE void widen(Vec3f& low, Vec3f& high, Vec3f point) {
-  low = {std::fmin(low.x, point.x), std::fmin(low.y, point.y), std::fmin(low.z, point.z)};
-  high = {std::fmax(high.x, point.x), std::fmax(high.y, point.y), std::fmax(high.z, point.z)};
+LANEWISE_HOST_DEVICE Vec3f least_of(Vec3f a, Vec3f b) {
+  return {smaller(a.x, b.x), smaller(a.y, b.y), smaller(a.z, b.z)};
 }
+LANEWISE_HOST_DEVICE Vec3f greatest_of(Vec3f a, Vec3f b) {
+  return {larger(a.x, b.x), larger(a.y, b.y), larger(a.z, b.z)};
+}
+
+/// The box around a tile's queries.
+struct Box {
+  Vec3f centre;
+  Vec3f half;
+
+  LANEWISE_HOST_DEVICE static Box between(Vec3f low, Vec3f high) { return {0.5F * (low + high), 0.5F * (high - low)}; }
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE float square_gap(Vec3f point) const {
+    const auto outside = [](float offset, float room) { return positive_part(std::abs(offset) - room); };
+    const Vec3f gap{outside(point.x - centre.x, half.x), outside(point.y - centre.y, half.y),
+                    outside(point.z - centre.z, half.z)};
+    return dot(gap, gap);
+  }
+
+ private:
+  /// Exact, and without a branch on any platform.
+  LANEWISE_HOST_DEVICE static float positive_part(float value) {
+    return LANEWISE_DEVICE_PASS ? std::fmax(value, 0.0F) : 0.5F * (value + std::abs(value));
+  }
+};
 
 }  // namespace lanewise::detail
