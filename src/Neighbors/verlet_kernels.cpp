@@ -20,6 +20,8 @@ struct VerletSink {
 
   [[nodiscard]] LANEWISE_HOST_DEVICE static constexpr bool only_counts() { return false; }
 
+  [[nodiscard]] LANEWISE_HOST_DEVICE static constexpr int old_length(Row /*atom*/) { return 0; }
+
   template <class Hits, class Share>
   LANEWISE_HOST_DEVICE void write(Row atom, int first, const Hits& hits, int size, Share share,
                                   bool /*any_far*/) const {
@@ -31,7 +33,7 @@ struct VerletSink {
 
   /// The last quad is filled up, so that readers can fetch all four atoms.
   template <class Share>
-  LANEWISE_HOST_DEVICE void close(Row atom, int count, Share share) const {
+  LANEWISE_HOST_DEVICE void close(Row atom, int count, int /*old_length*/, Share share) const {
     struct Padding {
       int atom;
       LANEWISE_HOST_DEVICE Hit operator[](int /*place*/) const { return {atom, 0}; }
@@ -59,7 +61,7 @@ void VerletList::search_on(Stream& stream, VerletStatus* status) {
     detail::launch_cpu_search(stream, space, sink);
   } else {
     constexpr int buffered_hits = 112;  // a liquid's whole row
-    detail::launch_warp_search<P>(stream, space, sink, buffered_hits);
+    detail::launch_unsorted_search<P>(stream, space, sink, buffered_hits);
   }
 }
 

@@ -57,11 +57,6 @@ class Segments {
 
   [[nodiscard]] LANEWISE_HOST_DEVICE std::int64_t size() const { return size_; }
 
-  /// Whether each segment starts where the one before ends.
-  [[nodiscard]] bool adjoin() const {
-    return begins_ != nullptr ? static_cast<const std::byte*>(begins_) + (wide_ ? 8 : 4) == ends_ : ends_ == nullptr;
-  }
-
   /// The columns of a matrix; negative for the other forms.
   [[nodiscard]] std::int64_t stride() const { return stride_; }
 

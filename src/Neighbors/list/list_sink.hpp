@@ -122,11 +122,9 @@ struct ListSink {
 
   struct Row {
     const Grid* grid;
-    std::int64_t begin;
     int sorted;
     int atom;
-    int wrap;   ///< ShiftCode::of_wrap
-    int dirty;  ///< a matrix row is padding from here on
+    int wrap;  ///< ShiftCode::of_wrap
   };
 
   SearchSpace space;
@@ -147,18 +145,17 @@ struct ListSink {
 
   [[nodiscard]] LANEWISE_HOST_DEVICE Row open(int sorted, const Grid& grid) const {
     const int atom = space.queries.order[sorted];
-    return {&grid, out.row_begin(atom),         sorted,
-            atom,  space.queries.wraps[sorted], fresh || out.stride == 0 ? out.stride : out.counts[atom]};
+    out.offsets != nullptr ? prefetch(out.offsets + atom) : prefetch(out.counts + atom);
+    return {&grid, sorted, atom, space.queries.wraps[sorted]};
   }
 
   /// On the CPU, asks for the memory of a row that will be written next.
   void expect(const Row& row) const {
     constexpr int entries_in_a_line = 16;
-    const int size =
-        only_counts() ? 0
-                      : (out.offsets != nullptr ? static_cast<int>(out.offsets[row.atom + 1] - row.begin) : row.dirty);
-    for (std::int64_t entry = row.begin; entry < row.begin + smaller(size, 4 * entries_in_a_line);
-         entry += entries_in_a_line) {
+    if (only_counts()) return;
+    const std::int64_t begin = out.row_begin(row.atom);
+    const std::int64_t end = smaller(out.row_begin(row.atom + 1), begin + 4 * entries_in_a_line);
+    for (std::int64_t entry = begin; entry < end; entry += entries_in_a_line) {
       prefetch(out.neighbors + entry);
       if (out.centers != nullptr) prefetch(out.centers + entry);
       for (int line = 0; out.shifts != nullptr && line < 3; ++line)
@@ -195,7 +192,7 @@ struct ListSink {
                                   bool any_far) const {
     if (only_counts()) return;
     if (out.offsets == nullptr) size = smaller(size, out.stride - first);
-    const std::int64_t begin = row.begin + first;
+    const std::int64_t begin = out.row_begin(row.atom) + first;
     const auto near_code = [&](int place) { return hits[place].code + row.wrap; };
     const auto near_shift = [&](int place) { return ShiftCode::shift_of(near_code(place)); };
     const auto any_shift = [&](int place) { return shift_of(row, hits[place]); };
@@ -225,9 +222,14 @@ struct ListSink {
     if constexpr (Sited) out.store_geometry(begin, size, share, [&](int place) { return vector_of(row, hits[place]); });
   }
 
+  /// How far the last search wrote a row of a matrix.
+  [[nodiscard]] LANEWISE_HOST_DEVICE int old_length(const Row& row) const {
+    return fresh || out.stride == 0 ? out.stride : out.counts[row.atom];
+  }
+
   /// Ends a row of `count` hits.
   template <class Share>
-  LANEWISE_HOST_DEVICE void close(const Row& row, int count, Share share) const {
+  LANEWISE_HOST_DEVICE void close(const Row& row, int count, int old_length, Share share) const {
     if (out.offsets != nullptr) return;
     count = smaller(count, rules.nearest);
     if (share.leads()) {
@@ -235,9 +237,9 @@ struct ListSink {
       if (count > out.stride && count > load_relaxed(&status->longest_row)) atomic_max(&status->longest_row, count);
     }
     // Padding goes up to what the last search wrote, and on to the end of a sector, which spares the memory a read.
-    const int padding = smaller((larger(count, row.dirty) + 7) & -8, out.stride) - count;
+    const int padding = smaller((larger(count, old_length) + 7) & -8, out.stride) - count;
     if (padding <= 0) return;
-    const std::int64_t begin = row.begin + count;
+    const std::int64_t begin = out.row_begin(row.atom) + count;
     share.store(out.neighbors + begin, padding, [](int /*place*/) { return -1; });
     if (out.shifts != nullptr) share.store(&out.shifts[begin].x, 3 * padding, [](int /*word*/) { return 0; });
     if constexpr (Sited) out.store_geometry(begin, padding, share, [](int /*place*/) { return Vec3d{}; });

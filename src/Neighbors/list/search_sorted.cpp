@@ -15,8 +15,9 @@ void search_sorted(Stream& stream, const ListSink<true>& sink, [[maybe_unused]] 
       constexpr int many = 16;
       const int lanes = stream.device().lanes;
       if (longest <= few * lanes)
-        return launch_warp_search<P>(stream, sink.space, lean, longest, WarpSortedRows<few>{last_key});
-      launch_warp_search<P>(stream, sink.space, lean, smaller(longest, many * lanes), WarpSortedRows<many>{last_key});
+        return launch_warp_search<P, 4>(stream, sink.space, lean, longest, WarpSortedRows<few>{last_key});
+      launch_warp_search<P, 4>(stream, sink.space, lean, smaller(longest, many * lanes),
+                               WarpSortedRows<many>{last_key});
     }
   });
 }

@@ -71,7 +71,7 @@ struct WarpSortedRows {
     const int own = lane(warp);
     const int own_row = own / Rows::group;
     LANEWISE_NO_UNROLL
-    for (int next_row = 0; next_row < warp_tile_queries;) {
+    for (int next_row = 0; next_row < Rows::queries;) {
       int own_row_lane = -1;  // the first lane of the team that sorts this group's row
       int served_row = 0;
       int first_lane = own;
@@ -79,7 +79,7 @@ struct WarpSortedRows {
       int used = 0;
       int span = 1;
       LANEWISE_UNROLL
-      for (int row = 0; row < warp_tile_queries; ++row) {
+      for (int row = 0; row < Rows::queries; ++row) {
         const int size = shuffle(warp, rows.size, row * Rows::group);
         const int needed = divide_up(size, Items);
         if (row != next_row || used + needed > Warp::lanes) continue;
@@ -94,7 +94,7 @@ struct WarpSortedRows {
         ++next_row;
       }
       const PackedTeam<Warp, Items> team{warp, storage, first_lane, larger(divide_up(count, Items), 1), span};
-      const HitRow hits{rows.hits.first + (served_row - own_row)};
+      const HitRow<Rows::queries> hits{rows.hits.first + (served_row - own_row)};
       sort_by_keys(last_key, [&](SortKey key) {
         const WarpTeam<Warp, Warp::lanes, Items> whole{warp, storage};
         for (int place = own % Rows::group; own_row_lane >= 0 && place < rows.size; place += Rows::group) {
@@ -106,8 +106,8 @@ struct WarpSortedRows {
   }
 
   /// Sorts a team's hits by the keys in its storage, and tells whether any keys in the warp tied.
-  template <class Team>
-  LANEWISE_DEVICE static bool sort_staged(const Team& team, HitRow hits, int count) {
+  template <class Team, class Hits>
+  LANEWISE_DEVICE static bool sort_staged(const Team& team, Hits hits, int count) {
     const int first = team.rank() * Items;
     std::uint32_t keys[Items];
     std::uint32_t ranks[Items] = {};

@@ -2,6 +2,7 @@
 /// A warp fetches the atoms around a tile, and stages those within reach of the tile's box in shared memory.
 #pragma once
 
+#include <lanewise/Accelerator/memory_access.hpp>
 #include <lanewise/Accelerator/pipes.hpp>
 #include <lanewise/Neighbors/search/tile_rows.hpp>
 
@@ -14,10 +15,10 @@ struct alignas(16) Candidate {
 };
 
 /// A warp's shared memory for its candidates. An odd share for each lane of a group keeps the lanes in different banks.
-template <int Lanes>
+template <int Lanes, int Queries>
 struct CandidateStorage {
-  static constexpr int most_for_a_lane = 21;
-  static constexpr int capacity = most_for_a_lane * Lanes / warp_tile_queries;
+  static constexpr int most_for_a_lane = Queries == 4 ? 21 : 31;
+  static constexpr int capacity = most_for_a_lane * Lanes / Queries;
 
   /// A run, as the lanes that fetch its atoms need it.
   struct alignas(16) Fetch {
@@ -29,17 +30,17 @@ struct CandidateStorage {
   Candidate candidates[capacity];
   Hit hits[capacity];
   int codes[Lanes];
-  int selves[warp_tile_queries];  ///< where each query is staged itself, if it is
+  int selves[Queries];  ///< where each query is staged itself, if it is
 };
 
 /// The runs come in rounds of one for each lane, and the lanes share each round's atoms evenly.
-template <class Context, class Sink>
+template <class Context, class Sink, int Queries>
 class CandidateStream {
   static constexpr int lanes = Context::lanes;
   using Ballot = typename Context::Ballot;
 
  public:
-  using Storage = CandidateStorage<lanes>;
+  using Storage = CandidateStorage<lanes, Queries>;
 
   /// `query` is this lane's, seen from `origin`. The tile's queries are the sorted ones from `first` on.
   LANEWISE_DEVICE CandidateStream(const Context& context, const SearchSpace& space, const Grid& grid, int first,
@@ -52,9 +53,9 @@ class CandidateStream {
     Vec3f low = query;
     Vec3f high = query;
     LANEWISE_UNROLL
-    for (int mask = lanes / warp_tile_queries; mask < lanes; mask *= 2) {
+    for (int mask = lanes / Queries; mask < lanes; mask *= 2) {
       const Vec3f other_low = shuffle_xor(context, low, mask);
-      const Vec3f other_high = mask == lanes / warp_tile_queries ? other_low : shuffle_xor(context, high, mask);
+      const Vec3f other_high = mask == lanes / Queries ? other_low : shuffle_xor(context, high, mask);
       low = least_of(low, other_low);
       high = greatest_of(high, other_high);
     }
@@ -72,7 +73,7 @@ class CandidateStream {
     const int own = lane(context_);
     const Ballot earlier_lanes = (Ballot{1} << own) - 1;
     const float limit = grid_.scan_radius * grid_.scan_radius;
-    if (own < warp_tile_queries) storage.selves[own] = -1;
+    if (own < Queries) storage.selves[own] = -1;
     sync_warp(context_);
     int staged = 0;
     LANEWISE_NO_UNROLL
@@ -99,7 +100,7 @@ class CandidateStream {
           storage.hits[slot] = {Sink::wants_sorted_index ? static_cast<int>(sorted) : point.atom, code};
         }
         const unsigned query = sorted - first_own_;
-        if (is_near && query < warp_tile_queries && image_code == ShiftCode::zero) storage.selves[query] = slot;
+        if (is_near && query < Queries && image_code == ShiftCode::zero) storage.selves[query] = slot;
       }
     }
     return staged;
@@ -118,6 +119,12 @@ class CandidateStream {
       next_column_ += lanes;
     }
     const Run run = scan_.done() ? Run{} : stencil.take_run(scan_, space_.points.starts);
+    if (run.length > 0) {
+      constexpr int points_in_a_line = 8;
+      LANEWISE_UNROLL
+      for (int line = 0; line < 3; ++line)
+        prefetch_closely(space_.points.points + run.begin + smaller(line * points_in_a_line, run.length - 1));
+    }
     const int through = inclusive_scan(context_, run.length);
     const int slot = count_ones(ballot(context_, run.length > 0) & ((Ballot{1} << lane(context_)) - 1));
     sync_warp(context_);

@@ -207,7 +207,7 @@ class CpuSearch {
       count = static_cast<int>(hits.size());
       sink_.write(row, 0, hits.data(), count, RowShare<1>{}, suspect);
     }
-    sink_.close(row, count, RowShare<1>{});
+    sink_.close(row, count, sink_.old_length(row), RowShare<1>{});
   }
 
   const SearchSpace space_;

@@ -28,7 +28,8 @@ struct RowShare {
     });
   }
 
-  /// Several sharers store single components side by side, so that each store fills whole sectors of memory.
+  /// Several sharers store single components side by side, so that each store fills whole sectors of memory. They ask
+  /// for components up to a multiple of `Sharers` places.
   template <class T, class ComponentAt, class TripleAt>
   LANEWISE_HOST_DEVICE void store_triples(Vec3<T>* array, int size, ComponentAt component_at,
                                           TripleAt triple_at) const {
@@ -41,8 +42,8 @@ struct RowShare {
         LANEWISE_UNROLL
         for (int turn = 0; turn < 3; ++turn) {
           const unsigned word = turn * Sharers + own;
-          if (static_cast<int>(word / 3) < size - first)
-            words[turn * Sharers] = component_at(first + word / 3, word % 3);
+          const T component = component_at(first + word / 3, word % 3);
+          if (static_cast<int>(word / 3) < size - first) words[turn * Sharers] = component;
         }
       }
     }

@@ -5,7 +5,8 @@
 /// - `Row open(sorted query, grid)`; `idle()` if nothing is to be done; `only_counts()`; `wants_sorted_index`;
 /// - if `exact`: `filters()`, whether all hits need `accepts(row, hit)` and not just the doubtful ones, and `halves()`,
 ///   whether they need `in_half(row, hit)`;
-/// - `write(row, first place, hits, size, share, any_far)` for each piece of a row, and `close(row, count, share)`.
+/// - `write(row, first place, hits, size, share, any_far)` for each piece of a row, and `close(row, count,
+/// old_length(row), share)`.
 #pragma once
 
 #include <lanewise/Accelerator/warp.hpp>
@@ -14,25 +15,24 @@
 
 namespace lanewise::detail {
 
-/// Queries in a tile. More would share each fetch more widely, but bring more candidates.
-inline constexpr int warp_tile_queries = 4;
-
 /// A row of hits in shared memory. A tile's rows are interleaved.
+template <int Queries>
 struct HitRow {
   Hit* first;
-  LANEWISE_DEVICE Hit& operator[](int place) const { return first[place * warp_tile_queries]; }
+  LANEWISE_DEVICE Hit& operator[](int place) const { return first[place * Queries]; }
 };
 
 /// A tile's rows of hits, as seen by a lane of the group that serves one of them.
-template <class Context, class Sink>
+template <class Context, class Sink, int Queries>
 struct TileRows {
-  static constexpr int group = Context::lanes / warp_tile_queries;
+  static constexpr int queries = Queries;
+  static constexpr int group = Context::lanes / Queries;
 
   InStep<Context> warp;
   const Sink& sink;
   typename Sink::Row row;
   bool live;  ///< whether the tile has a query for this row
-  HitRow hits;
+  HitRow<Queries> hits;
   int capacity;  ///< of each row
   int size = 0;
   int written = 0;
@@ -72,12 +72,28 @@ struct TileRows {
 
   /// Hands the hits to the sink. The last call pads and closes the row.
   LANEWISE_DEVICE void flush(bool last) {
-    const RowShare<group> share{lane<group>(warp)};
-    if (live) sink.write(row, written, hits, size, share, any_far);
+    // Eight lanes store a row together, since they fill a sector of memory.
+    constexpr int sharers = 8;
+    const RowShare<sharers> share{lane<sharers>(warp)};
+    LANEWISE_NO_UNROLL
+    for (int served = lane(warp) / sharers; served < larger(Queries, Context::lanes / sharers);
+         served += Context::lanes / sharers) {
+      const auto of_row = [&](const auto& value) {
+        return group == sharers ? value : shuffle(warp, value, served * group);
+      };
+      const typename Sink::Row its_row = of_row(row);
+      const int its_size = of_row(live ? size : -1);
+      const int its_written = of_row(written);
+      const bool wanted = its_size >= 0 && served < Queries;
+      const int old_length = wanted && last ? sink.old_length(its_row) : 0;
+      if (wanted)
+        sink.write(its_row, its_written, HitRow<Queries>{hits.first + (served - lane(warp) / group)}, its_size, share,
+                   any_far);
+      sync_warp(warp);
+      if (wanted && last) sink.close(its_row, its_written + its_size, old_length, share);
+    }
     written += size;
     size = 0;
-    sync_warp(warp);
-    if (last && live) sink.close(row, written, share);
   }
 };
 

@@ -8,11 +8,11 @@
 
 namespace lanewise::detail {
 
-template <class Sink, class Ordering = AsFound>
+template <class Sink, class Ordering, int Queries>
 struct WarpSearch {
   static constexpr int max_threads = constants::block_threads<constants::BlockSize::tiny>;
-  static constexpr int min_blocks = std::is_same_v<Ordering, AsFound> ? 6 : 4;
-  static constexpr int queries = warp_tile_queries;
+  static constexpr int min_blocks = std::is_same_v<Ordering, AsFound> ? (Queries == 4 ? 6 : 5) : 4;
+  static constexpr int queries = Queries;
 
   SearchSpace space;
   Sink sink;
@@ -33,8 +33,8 @@ struct WarpSearch {
   /// Searches for the queries from `first` on that form a tile, and returns how many those are.
   template <class Context>
   LANEWISE_DEVICE int search_tile(const Context& context, int first, int end) const {
-    using Rows = TileRows<Context, Sink>;
-    using Candidates = CandidateStream<Context, Sink>;
+    using Rows = TileRows<Context, Sink, Queries>;
+    using Candidates = CandidateStream<Context, Sink, Queries>;
     const int own_row = lane(context) / Rows::group;
     const int own_query = smaller(first + own_row, end - 1);
     const int system = space.queries.system_of(first);
@@ -109,28 +109,40 @@ struct WarpSearch {
 };
 
 /// The shared memory that a warp's candidates take on a device with these lanes.
-template <int Lanes = constants::AmdCdnaWarp::size>
+template <int Queries, int Lanes = constants::AmdCdnaWarp::size>
 constexpr int candidate_bytes(int lanes) {
   if constexpr (Lanes > constants::IntelNarrowWarp::size) {
-    if (lanes < Lanes) return candidate_bytes<Lanes / 2>(lanes);
+    if (lanes < Lanes) return candidate_bytes<Queries, Lanes / 2>(lanes);
   }
-  return sizeof(CandidateStorage<Lanes>);
+  return sizeof(CandidateStorage<Lanes, Queries>);
 }
 
 /// Queues a search in which a row of shared memory holds `hits` hits before it has to make room.
-template <Platform P, class Sink, class Ordering = AsFound>
+template <Platform P, int Queries, class Sink, class Ordering = AsFound>
 void launch_warp_search(Stream& stream, const SearchSpace& space, const Sink& sink, int hits,
                         const Ordering& ordering = {}) {
-  using Kernel = WarpSearch<Sink, Ordering>;
+  using Kernel = WarpSearch<Sink, Ordering, Queries>;
   const Device& device = stream.device();
   const int capacity = round_up(larger(hits, 16), 8);  // so that rows leave in whole sectors
-  const auto warp_bytes = static_cast<int>(candidate_bytes(device.lanes) + warp_tile_queries * capacity * sizeof(Hit) +
+  const auto warp_bytes = static_cast<int>(candidate_bytes<Queries>(device.lanes) + Queries * capacity * sizeof(Hit) +
                                            Ordering::shared_bytes(device.lanes));
   const int warps = smaller<int>(Kernel::max_threads / device.lanes, device.shared_bytes / warp_bytes);
   launch<P>(stream,
-            {divide_up(space.queries.input.count, warps * warp_tile_queries), warps * device.lanes,
+            {divide_up(space.queries.input.count, warps * Queries), warps * device.lanes,
              static_cast<std::size_t>(warps * warp_bytes)},
             Kernel{space, sink, ordering, capacity, warp_bytes});
+}
+
+/// Queues a search whose rows stay in the order found. Eight queries share a tile's fetches more widely, and four give
+/// a small system more warps.
+template <Platform P, class Sink>
+void launch_unsorted_search(Stream& stream, const SearchSpace& space, const Sink& sink, int hits) {
+  const Device& device = stream.device();
+  const char* knob = std::getenv("LW_Q");
+  if (const char* h = std::getenv("LW_HITS")) hits = std::atoi(h);
+  const bool fills_device = knob ? std::atoi(knob) == 8 : space.queries.input.count >= device.multiprocessors * 128;
+  fills_device ? launch_warp_search<P, 8>(stream, space, sink, hits)
+               : launch_warp_search<P, 4>(stream, space, sink, hits);
 }
 
 }  // namespace lanewise::detail

@@ -22,7 +22,6 @@ struct PackedJob {
   TileQueue queues[most_tile_queues];
   int queue_count;
   int* fault;
-  bool adjoin;  ///< see Segments::adjoin
 };
 
 /// Unless `Ranked`, ties do not matter and the keys' codes go through the network as they are.
@@ -81,11 +80,6 @@ struct SortPackedSegments : PackedJob<Bits> {
       prefetch(static_cast<const std::byte*>(this->in.values) +
                (origin + (row >> row_length_bits)) * this->value_bytes);
     }
-
-    // The next load of keys, if there is one, is likely to follow this one.
-    const std::int64_t coming = shuffle(context, segment.end, taken - 1) + own * Items;
-    if (this->adjoin && next + taken < end && coming < this->count)
-      prefetch(static_cast<const Bits*>(this->in.keys) + coming);
 
     int offsets[Items];  // of the striped items; negative for padding
     LANEWISE_UNROLL

@@ -203,18 +203,18 @@ bool sort_through_tiles(Stream& stream, const SortJob& job, const JobOrder<Bits>
     launch<P>(stream, {blocks, threads, sorter.shared_bytes(round_up(tile, 16)), true},
               SortTiles<Bits, Threads>{sorter, job.in, out, samples, count, tile});
   };
-  if (count <= smaller(capacity, knob("LW_ONE", Tuning::most_in_one_block))) {
+  if (count <= smaller(capacity, Tuning::most_in_one_block)) {
     sort_tiles(1, count, job.out, nullptr);
     return true;
   }
   const int blocks = static_cast<int>(waves) * wave;
-  const int tile = round_up(larger(divide_up(count, blocks - 1), knob("LW_TILE", Tuning::smallest_tile)), 32);
+  const int tile = round_up(larger(divide_up(count, blocks - 1), Tuning::smallest_tile), 32);
   const int tiles = divide_up(count, tile);
-  const int buckets = smaller(blocks, divide_up(count, knob("LW_BUCKET", Tuning::smallest_bucket)));
+  const int buckets = smaller(blocks, divide_up(count, Tuning::smallest_bucket));
   const auto [keys, values, samples] =
       scratch_pieces(stream, {job.count * job.key_bytes, job.count * job.value_bytes, tile * job.key_bytes});
   sort_tiles(tiles + 1, tile, {keys, values}, samples);
-  launch<P>(stream, {buckets, threads, Buckets::shared_bytes(capacity), knob("LW_EARLY", 1) != 0},
+  launch<P>(stream, {buckets, threads, Buckets::shared_bytes(capacity), true},
             Buckets{sorter,
                     {keys, values},
                     job.out,
@@ -236,7 +236,7 @@ bool sort_in_order(Stream& stream, const SortJob& job, const JobOrder<Bits>& ord
     sort_by_counting<P>(stream, job, order);
     return true;
   }
-  return (job.count <= knob("LW_SMALL", Tuning::most_for_small_blocks) &&
+  return (job.count <= Tuning::most_for_small_blocks &&
           sort_through_tiles<P, constants::block_threads<BlockSize::small>>(stream, job, order)) ||
          sort_through_tiles<P, constants::block_threads<BlockSize::large>>(stream, job, order);
 }

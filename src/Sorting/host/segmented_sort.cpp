@@ -55,7 +55,7 @@ void sort_packed_then_queued(Stream& stream, const SortJob& job, const Segments&
 
   const Device& device = stream.device();
   Packed packed{{JobOrder<Bits>::of(job), job.in, job.out, job.value_bytes, segments, job.count}};
-  packed.adjoin = segments.adjoin() && knob("LW_AHEAD", 1);
+
   packed.fault = stream.queue().fault_flag(invalid_segments_message);
   const std::array<SortArrays, 2> merged = prepare_queues(stream, job, device.lanes * Items, packed);
 
@@ -64,8 +64,7 @@ void sort_packed_then_queued(Stream& stream, const SortJob& job, const Segments&
   const int block_warps = Packed::max_threads / device.lanes;
   const std::int64_t load = larger<std::int64_t>(device.lanes / (job.count / segments.size() / Items + 1), 1);
   const std::int64_t device_warps = block_warps * resident_blocks<P, Packed>(device, Packed::max_threads, shared_bytes);
-  packed.segments_per_warp =
-      std::clamp(segments.size() / device_warps, load, load * knob("LW_ROUNDS", SortTuning<Bits>::packed_rounds));
+  packed.segments_per_warp = std::clamp(segments.size() / device_warps, load, load * SortTuning<Bits>::packed_rounds);
   launch<P>(stream,
             {divide_up(segments.size(), packed.segments_per_warp * block_warps), Packed::max_threads, shared_bytes},
             packed);
@@ -75,8 +74,7 @@ void sort_packed_then_queued(Stream& stream, const SortJob& job, const Segments&
       if (tile != queue.tile) return;
       const int blocks = resident_blocks<P, Kernel>(device, Kernel::max_threads, Kernel::shared_bytes);
       launch<P>(stream,
-                {smaller<std::int64_t>(blocks, queue.capacity), Kernel::max_threads, Kernel::shared_bytes,
-                 knob("LW_EARLY", 1) != 0},
+                {smaller<std::int64_t>(blocks, queue.capacity), Kernel::max_threads, Kernel::shared_bytes, true},
                 Kernel{{packed.order, job.value_bytes}, queue, job.in, merged[0], merged[1]});
     });
   }
@@ -89,7 +87,7 @@ void sort_by_mean_length(Stream& stream, const SortJob& job, const Segments& seg
   const std::int64_t mean = job.count / segments.size();
   const auto fit_in_a_warp = [&](int items) { return stream.device().lanes / divide_up(mean + mean / 16 + 1, items); };
   // Longer rows cost more for each load, so they must pack more than that many more segments.
-  if (knob("LW_LONGER", fit_in_a_warp(longer) * usual > fit_in_a_warp(usual) * longer)) {
+  if (fit_in_a_warp(longer) * usual > fit_in_a_warp(usual) * longer) {
     sort_packed_then_queued<P, Bits, Ranked, longer>(stream, job, segments);
   } else {
     sort_packed_then_queued<P, Bits, Ranked, usual>(stream, job, segments);

@@ -3,14 +3,8 @@
 #pragma once
 
 #include <array>
-#include <cstdlib>
 
 namespace lanewise::detail {
-
-inline int knob(const char* name, int fallback) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : fallback;
-}
 
 template <class Bits>
 struct SortTuning {
@@ -22,7 +16,7 @@ struct SortTuning {
   static constexpr int longer_packed_items = wide ? packed_items : 24;
   static constexpr int packed_threads = 128;
   /// Warp-loads of segments that one warp takes on; its last one is part full.
-  static constexpr int packed_rounds = 8;
+  static constexpr int packed_rounds = 6;
 
   /// Segments too long for a warp go to the smallest of these tiles, so that few threads idle.
   static constexpr std::array segment_tiles{1024, 2048, 4096, 8192};
