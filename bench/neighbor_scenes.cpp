@@ -23,7 +23,8 @@ Scene filled_box(std::int64_t atoms, Vec3d edges, std::uint64_t seed) {
   Scene scene{Cell::orthorhombic(edges.as<float>().as<double>()), std::vector<Vec3d>(atoms)};
   for (std::int64_t atom = 0; atom < atoms; ++atom) {
     const Vec3d fraction = uniform(seed, atom);
-    scene.positions[atom] = Vec3d{fraction.x * edges.x, fraction.y * edges.y, fraction.z * edges.z}.as<float>().as<double>();
+    scene.positions[atom] =
+        Vec3d{fraction.x * edges.x, fraction.y * edges.y, fraction.z * edges.z}.as<float>().as<double>();
   }
   return scene;
 }
@@ -59,7 +60,9 @@ Scene crystal(std::int64_t atoms, std::uint64_t seed) {
   const Mat3<double> primitive{{0, half_edge, half_edge}, {half_edge, 0, half_edge}, {half_edge, half_edge, 0}};
   Scene scene{{{1.0 * side * primitive.x, 1.0 * side * primitive.y, 1.0 * side * primitive.z}, {true, true, true}}, {}};
   for (int atom = 0; atom < side * side * side; ++atom) {
-    scene.positions.push_back(primitive.combine(Vec3i{atom % side, atom / side % side, atom / side / side}.as<double>()) + 0.2 * uniform(seed, atom));
+    scene.positions.push_back(
+        primitive.combine(Vec3i{atom % side, atom / side % side, atom / side / side}.as<double>()) +
+        0.2 * uniform(seed, atom));
   }
   return shuffled(scene, seed);
 }

@@ -29,7 +29,8 @@ Scene cluster(std::int64_t atoms, std::uint64_t seed);
 /// A face-centred crystal of the same density with thermal noise, in a supercell of its primitive cell.
 Scene crystal(std::int64_t atoms, std::uint64_t seed);
 
-/// Four copies of DHFR in water, unwrapped, if LANEWISE_REFERENCE_DATA names the folder with `amber/dhfr_jac.inpcrd.gz`.
+/// Four copies of DHFR in water, unwrapped, if LANEWISE_REFERENCE_DATA names the folder with
+/// `amber/dhfr_jac.inpcrd.gz`.
 std::optional<Scene> protein(std::uint64_t seed);
 
 }  // namespace lanewise::bench

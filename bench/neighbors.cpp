@@ -65,9 +65,11 @@ std::int64_t check_rows(Stream& stream, const NeighborView<Real>& view, const Sc
   const std::vector<int> counts = download(stream, std::span(view.counts, view.rows));
   for (int sample = 0; sample < 8; ++sample) {
     const int atom = static_cast<int>(mix(sample) % view.rows);
-    const std::int64_t begin = view.offsets != nullptr ? download(stream, std::span(view.offsets + atom, 1))[0] : std::int64_t{atom} * view.stride;
+    const std::int64_t begin = view.offsets != nullptr ? download(stream, std::span(view.offsets + atom, 1))[0]
+                                                       : std::int64_t{atom} * view.stride;
     const auto words = download(stream, std::span(view.neighbors + begin, counts[atom]));
-    const auto shifts = view.shifts != nullptr ? download(stream, std::span(view.shifts + begin, counts[atom])) : std::vector<Vec3i>{};
+    const auto shifts =
+        view.shifts != nullptr ? download(stream, std::span(view.shifts + begin, counts[atom])) : std::vector<Vec3i>{};
     std::vector<Entry> found;
     for (int place = 0; place < counts[atom]; ++place) {
       const Vec3i shift = shifts.empty() ? view.compact.shift(words[place]) : shifts[place];
@@ -75,7 +77,8 @@ std::int64_t check_rows(Stream& stream, const NeighborView<Real>& view, const Sc
     }
     std::vector<Entry> expected = row_by_brute_force(scene, atom, timed.options.cutoff + timed.options.skin);
     if (timed.options.nearest > 0) expected.resize(std::min<std::size_t>(expected.size(), timed.options.nearest));
-    if (timed.options.order != RowOrder::by_distance && timed.options.nearest == 0) std::sort(expected.begin(), expected.end());
+    if (timed.options.order != RowOrder::by_distance && timed.options.nearest == 0)
+      std::sort(expected.begin(), expected.end());
     if (timed.options.order == RowOrder::as_found && timed.options.nearest == 0) std::sort(found.begin(), found.end());
     require_right(found == expected, fmt::format("{}, atom {}", timed.name, atom));
   }
@@ -88,7 +91,8 @@ void time_case(Session& session, const Case& timed, const Scene& scene) {
   const bool on_cpu = stream.device().platform == Platform::cpu;
   const int atoms = static_cast<int>(scene.positions.size());
   std::vector<Vec3<Real>> positions(atoms);
-  std::transform(scene.positions.begin(), scene.positions.end(), positions.begin(), [](Vec3d position) { return position.as<Real>(); });
+  std::transform(scene.positions.begin(), scene.positions.end(), positions.begin(),
+                 [](Vec3d position) { return position.as<Real>(); });
   std::vector<int> offsets(scene.systems + 1);
   for (int system = 0; system <= scene.systems; ++system) offsets[system] = system * (atoms / scene.systems);
   const auto forward = upload(stream, positions);
@@ -97,7 +101,8 @@ void time_case(Session& session, const Case& timed, const Scene& scene) {
   const auto device_offsets = upload(stream, offsets);
   const auto cells = upload(stream, std::vector<Cell>(scene.systems, scene.cell));
   const auto input_of = [&](const Buffer<Vec3<Real>>& buffer) {
-    return scene.systems > 1 ? NeighborInput<Real>{{buffer, device_offsets}, cells.view()} : NeighborInput<Real>{{buffer}, scene.cell};
+    return scene.systems > 1 ? NeighborInput<Real>{{buffer, device_offsets}, cells.view()}
+                             : NeighborInput<Real>{{buffer}, scene.cell};
   };
 
   const std::size_t input_bytes = stream.allocated_bytes();
@@ -106,7 +111,8 @@ void time_case(Session& session, const Case& timed, const Scene& scene) {
   NeighborList<Real> list{stream, options};
   const std::array inputs{input_of(forward), input_of(backward)};
   list.update(inputs[1]);
-  const std::array graphs{stream.capture([&] { list.enqueue(inputs[0]); }), stream.capture([&] { list.enqueue(inputs[1]); })};
+  const std::array graphs{stream.capture([&] { list.enqueue(inputs[0]); }),
+                          stream.capture([&] { list.enqueue(inputs[1]); })};
   std::size_t turn = 0;
   const auto replay = [&] {
     graphs[++turn % 2].replay();
@@ -119,17 +125,21 @@ void time_case(Session& session, const Case& timed, const Scene& scene) {
   const NeighborView<Real> view = list.result();
   const std::int64_t pairs = check_rows(stream, view, scene, timed);
 
-  const std::size_t entry_bytes = 4 + (view.centers ? 4 : 0) + (view.shifts ? 12 : 0) + ((view.vectors ? 3 : 0) + (view.distances ? 1 : 0)) * sizeof(Real);
+  const std::size_t entry_bytes = 4 + (view.centers ? 4 : 0) + (view.shifts ? 12 : 0) +
+                                  ((view.vectors ? 3 : 0) + (view.distances ? 1 : 0)) * sizeof(Real);
   const std::size_t result_bytes = list.enqueue(inputs[0]).entries * entry_bytes + atoms * (view.offsets ? 12 : 4);
   if (options.skin == 0) row.copy = copy_microseconds(session.stream, atoms * sizeof(Vec3<Real>) + pairs * entry_bytes);
   row.note = fmt::format("{:.1f} ps a pair, {:.1f} us as a plain call, {} bytes an atom beside the result",
-                         1e6 * row.ours / static_cast<double>(pairs), plain, (stream.allocated_bytes() - input_bytes - result_bytes) / atoms);
+                         1e6 * row.ours / static_cast<double>(pairs), plain,
+                         (stream.allocated_bytes() - input_bytes - result_bytes) / atoms);
   if (session.on_h100() && timed.recorded && atoms == timed.atoms) {
     row.peer = "nvalchemi-0.4-recorded";
     row.peer_time = timed.recorded;
-  } else if (on_cpu && session.peers && options.layout == ListLayout::pairs && options.order == RowOrder::as_found && !options.vectors && options.skin == 0) {
+  } else if (on_cpu && session.peers && options.layout == ListLayout::pairs && options.order == RowOrder::as_found &&
+             !options.vectors && options.skin == 0) {
     if (const auto vesin = time_vesin(scene, options.cutoff, stream.device().multiprocessors)) {
-      require_right(vesin->pairs == pairs, fmt::format("{}: {} pairs, and {} from vesin", timed.name, pairs, vesin->pairs));
+      require_right(vesin->pairs == pairs,
+                    fmt::format("{}: {} pairs, and {} from vesin", timed.name, pairs, vesin->pairs));
       row.peer = "vesin";
       row.peer_time = vesin->microseconds;
     }
@@ -177,9 +187,12 @@ void neighbors_suite(Session& session) {
     // Sizes that are given pick the cases of those sizes, or resize the cases that are named.
     if (session.cases.empty() ? !session.wants(timed.name, timed.atoms) : !session.wants(timed.name)) continue;
     if (on_cpu && timed.atoms > 200'000 && session.cases.empty() && session.items.empty()) continue;
-    for (const std::int64_t atoms : session.cases.empty() ? std::vector{timed.atoms} : session.items_or({timed.atoms})) {
+    for (const std::int64_t atoms :
+         session.cases.empty() ? std::vector{timed.atoms} : session.items_or({timed.atoms})) {
       const std::optional<Scene> scene = timed.scene(atoms, session.seed);
-      if (scene) timed.in_double || on_cpu ? time_case<double>(session, timed, *scene) : time_case<float>(session, timed, *scene);
+      if (scene)
+        timed.in_double || on_cpu ? time_case<double>(session, timed, *scene)
+                                  : time_case<float>(session, timed, *scene);
     }
   }
   if (!session.cases.empty()) return;

@@ -10,7 +10,8 @@
 
 namespace lanewise::bench {
 
-std::optional<PeerResult> time_vesin([[maybe_unused]] const Scene& scene, [[maybe_unused]] double cutoff, [[maybe_unused]] int threads) {
+std::optional<PeerResult> time_vesin([[maybe_unused]] const Scene& scene, [[maybe_unused]] double cutoff,
+                                     [[maybe_unused]] int threads) {
 #if defined(LANEWISE_WITH_VESIN)
   VesinOptions options{};
   options.cutoff = cutoff;
@@ -24,8 +25,9 @@ std::optional<PeerResult> time_vesin([[maybe_unused]] const Scene& scene, [[mayb
     for (int system = 0; system < scene.systems; ++system) {
       const char* message = nullptr;
       using Triples = const double(*)[3];
-      if (vesin_neighbors(reinterpret_cast<Triples>(&scene.positions[system * atoms]), atoms, reinterpret_cast<Triples>(scene.cell.vectors.data()),
-                          scene.cell.periodic.data(), {VesinCPU, 0}, nullptr, options, &list, &message) != VESIN_SUCCESS) {
+      if (vesin_neighbors(reinterpret_cast<Triples>(&scene.positions[system * atoms]), atoms,
+                          reinterpret_cast<Triples>(scene.cell.vectors.data()), scene.cell.periodic.data(),
+                          {VesinCPU, 0}, nullptr, options, &list, &message) != VESIN_SUCCESS) {
         throw Error{std::string{"searching with vesin: "} + message};
       }
       pairs += static_cast<std::int64_t>(list.length);

@@ -13,10 +13,12 @@ BOOST_AUTO_TEST_CASE(sorted_rows_and_the_nearest_at_any_length) {
     for (Vec3d& atom : scene.atoms) atom = 0.25 * (4.0 * atom).as<int>().as<double>();
     const Pairs all = brute_force(scene, cutoff);
     BOOST_TEST((search(scene, {.cutoff = cutoff, .order = RowOrder::by_index}) == all));
-    BOOST_TEST((search(scene, {.cutoff = cutoff, .layout = ListLayout::matrix, .order = RowOrder::by_distance}) == by_distance(scene, all)));
+    BOOST_TEST((search(scene, {.cutoff = cutoff, .layout = ListLayout::matrix, .order = RowOrder::by_distance}) ==
+                by_distance(scene, all)));
     for (const int nearest : {1, 20, 700}) {
       const ListLayout layout = nearest == 20 ? ListLayout::pairs : ListLayout::matrix;
-      BOOST_TEST((search<float>(scene, {.cutoff = cutoff, .layout = layout, .nearest = nearest, .distances = true}) == by_distance(scene, all, nearest)),
+      BOOST_TEST((search<float>(scene, {.cutoff = cutoff, .layout = layout, .nearest = nearest, .distances = true}) ==
+                  by_distance(scene, all, nearest)),
                  atoms << " atoms, nearest " << nearest);
     }
   }
@@ -88,8 +90,11 @@ BOOST_AUTO_TEST_CASE(cutoffs_by_type_and_exclusions) {
   std::vector<std::array<int, 2>> exclusions(900);
   for (auto& pair : exclusions) pair = {make.below(150), make.below(140)};
   const Pairs expected = filtered(brute_force(scene, 1.5), [&](const Pair& pair) {
-    const auto listed = [&](int i, int j) { return std::count(exclusions.begin(), exclusions.end(), std::array{i, j}) > 0; };
-    return length(scene.vector(pair)) < cutoffs[3 * types[pair[0]] + types[pair[1]]] && !listed(pair[0], pair[1]) && !listed(pair[1], pair[0]);
+    const auto listed = [&](int i, int j) {
+      return std::count(exclusions.begin(), exclusions.end(), std::array{i, j}) > 0;
+    };
+    return length(scene.vector(pair)) < cutoffs[3 * types[pair[0]] + types[pair[1]]] && !listed(pair[0], pair[1]) &&
+           !listed(pair[1], pair[0]);
   });
   Stream stream{device()};
   const auto positions = upload(stream, scene.atoms);
@@ -110,7 +115,8 @@ BOOST_AUTO_TEST_CASE(more_than_2_to_the_31_pairs, *boost::unit_test::preconditio
   constexpr int side = 100;
   constexpr double cutoff = 8.1;
   Scene scene{Cell::orthorhombic({side, side, side}), {}};
-  for (int i = 0; i < side * side * side; ++i) scene.atoms.push_back(Vec3i{i % side, i / side % side, i / side / side}.as<double>());
+  for (int i = 0; i < side * side * side; ++i)
+    scene.atoms.push_back(Vec3i{i % side, i / side % side, i / side / side}.as<double>());
   const auto row_size = std::ssize(brute_force({Cell::orthorhombic({1, 1, 1}), {{0, 0, 0}}}, cutoff));
   Stream stream{device()};
   const auto positions = upload_as<float>(stream, scene.atoms);
@@ -122,7 +128,8 @@ BOOST_AUTO_TEST_CASE(more_than_2_to_the_31_pairs, *boost::unit_test::preconditio
     std::vector<int> last_row = download(stream, std::span(view.neighbors + view.entries - stride, row_size));
     std::sort(last_row.begin(), last_row.end());
     std::vector<int> expected;
-    for (const Pair& pair : brute_force({scene.cell, scene.atoms, {{scene.atoms.back()}}}, cutoff)) expected.push_back(pair[1]);
+    for (const Pair& pair : brute_force({scene.cell, scene.atoms, {{scene.atoms.back()}}}, cutoff))
+      expected.push_back(pair[1]);
     expected.pop_back();  // the atom itself
     BOOST_TEST(last_row == expected);
   }

@@ -48,7 +48,9 @@ inline Pairs half_of(const Pairs& full) {
 
 /// The first `count` of each row, by distance and then by index.
 inline Pairs by_distance(const Scene& scene, Pairs pairs, std::size_t count = 1 << 30) {
-  const auto key = [&](const Pair& pair) { return std::tuple{pair[0], dot(scene.vector(pair), scene.vector(pair)), pair}; };
+  const auto key = [&](const Pair& pair) {
+    return std::tuple{pair[0], dot(scene.vector(pair), scene.vector(pair)), pair};
+  };
   std::sort(pairs.begin(), pairs.end(), [&](const Pair& a, const Pair& b) { return key(a) < key(b); });
   Pairs kept;
   for (const Pair& pair : pairs) {
@@ -61,7 +63,9 @@ inline Pairs by_distance(const Scene& scene, Pairs pairs, std::size_t count = 1 
 inline Pairs brute_force(const Scene& scene, double cutoff) {
   // Gram-Schmidt against the other periodic vectors gives each axis's reciprocal vector.
   std::array<Vec3d, 3> reciprocal{};
-  const auto without = [](Vec3d vector, Vec3d other) { return other == Vec3d{} ? vector : vector - dot(vector, other) / dot(other, other) * other; };
+  const auto without = [](Vec3d vector, Vec3d other) {
+    return other == Vec3d{} ? vector : vector - dot(vector, other) / dot(other, other) * other;
+  };
   const auto given = [&](int axis) { return scene.cell.periodic[axis % 3] ? scene.cell.vectors[axis % 3] : Vec3d{}; };
   for (int axis = 0; axis < 3; ++axis) {
     const Vec3d normal = without(without(given(axis), given(axis + 1)), without(given(axis + 2), given(axis + 1)));
@@ -80,7 +84,8 @@ inline Pairs brute_force(const Scene& scene, double cutoff) {
         for (int y = range[1][0]; y <= range[1][1]; ++y) {
           for (int z = range[2][0]; z <= range[2][1]; ++z) {
             const Pair pair{i, j, x, y, z};
-            if ((scene.queries || pair != Pair{i, i, 0, 0, 0}) && length(scene.vector(pair)) < cutoff) pairs.push_back(pair);
+            if ((scene.queries || pair != Pair{i, i, 0, 0, 0}) && length(scene.vector(pair)) < cutoff)
+              pairs.push_back(pair);
           }
         }
       }
@@ -104,8 +109,9 @@ Pairs read_pairs(Stream& stream, NeighborView<Real> view, const Scene* scene = n
     if (pointer != nullptr) pointer = host.data();
     return host;
   };
-  const auto kept = std::tuple{fetch(view.counts, view.rows),       fetch(view.offsets, view.rows + 1), fetch(view.centers, view.entries),
-                               fetch(view.neighbors, view.entries), fetch(view.shifts, view.entries),   fetch(view.vectors, view.entries),
+  const auto kept = std::tuple{fetch(view.counts, view.rows),      fetch(view.offsets, view.rows + 1),
+                               fetch(view.centers, view.entries),  fetch(view.neighbors, view.entries),
+                               fetch(view.shifts, view.entries),   fetch(view.vectors, view.entries),
                                fetch(view.distances, view.entries)};
   Pairs pairs;
   int faults = 0;
@@ -115,13 +121,15 @@ Pairs read_pairs(Stream& stream, NeighborView<Real> view, const Scene* scene = n
       const Pair& pair = pairs.emplace_back(Pair{i, found.index, found.shift.x, found.shift.y, found.shift.z});
       if (scene == nullptr) return;
       const Vec3d vector = scene->vector(pair);
-      const double tolerance = (sizeof(Real) == 4 ? 2e-7 : 1e-15) * length(vector) + 1e-15 * length(scene->atoms[pair[1]] - scene->rows()[i]) + 1e-300;
+      const double tolerance = (sizeof(Real) == 4 ? 2e-7 : 1e-15) * length(vector) +
+                               1e-15 * length(scene->atoms[pair[1]] - scene->rows()[i]) + 1e-300;
       faults += view.vectors != nullptr && !(length(found.vector.template as<double>() - vector) < 8 * tolerance);
       faults += view.distances != nullptr && !(std::abs(found.distance - length(vector)) < 8 * tolerance);
     });
     for (std::int64_t entry = view.row_begin(i) + view.counts[i]; entry < view.row_begin(i + 1); ++entry) {
       const Neighbor<Real> padding = view.at(entry);
-      faults += view.neighbors[entry] != -1 || (view.shifts != nullptr && padding.shift != Vec3i{}) || padding.vector != Vec3<Real>{} || padding.distance != 0;
+      faults += view.neighbors[entry] != -1 || (view.shifts != nullptr && padding.shift != Vec3i{}) ||
+                padding.vector != Vec3<Real>{} || padding.distance != 0;
     }
   }
   BOOST_TEST(faults == 0);
@@ -150,9 +158,7 @@ class SceneMaker {
   int below(int limit) { return static_cast<int>(random_() % limit); }
   Vec3d point(double low, double high) { return {uniform(low, high), uniform(low, high), uniform(low, high)}; }
 
-  static Vec3d rounded(Vec3d position) {
-    return position.as<float>().as<double>();
-  }
+  static Vec3d rounded(Vec3d position) { return position.as<float>().as<double>(); }
 
   Scene cube(int atoms, double edge) {
     Scene scene{Cell::orthorhombic({edge, edge, edge}), {}};
@@ -170,7 +176,8 @@ class SceneMaker {
     for (bool& periodic : scene.cell.periodic) periodic = below(4) != 0;
     for (int atom = 0; atom < atoms; ++atom) {
       Vec3d fraction = point(0, 1);
-      for (int axis = 0; axis < 3; ++axis) fraction[axis] += scene.cell.periodic[axis] ? below(2 * spread + 1) - spread : 0;
+      for (int axis = 0; axis < 3; ++axis)
+        fraction[axis] += scene.cell.periodic[axis] ? below(2 * spread + 1) - spread : 0;
       scene.atoms.push_back(rounded(fraction.x * a + fraction.y * b + fraction.z * c));
     }
     for (int tilt = below(4); tilt > 0; --tilt) {

@@ -14,7 +14,8 @@ BOOST_AUTO_TEST_CASE(cells_of_any_shape_size_and_unit) {
     const Pairs expected = brute_force(scene, unit);
     BOOST_TEST_CONTEXT("trial " << trial) {
       BOOST_TEST((sorted(search<float>(scene, {.cutoff = unit, .vectors = true})) == expected));
-      BOOST_TEST((sorted(search<double>(scene, {.cutoff = unit, .half = true, .layout = ListLayout::matrix})) == half_of(expected)));
+      BOOST_TEST((sorted(search<double>(scene, {.cutoff = unit, .half = true, .layout = ListLayout::matrix})) ==
+                  half_of(expected)));
     }
   }
 }
@@ -23,12 +24,15 @@ BOOST_AUTO_TEST_CASE(clusters_in_vacuum_of_any_size) {
   SceneMaker make{2};
   for (const double edge : {60.0, 512.0, 1e4, 1e7, 1e12}) {
     for (const int periodic_axes : {0, 2, 3}) {
-      Scene scene{{{{{edge, 0, 0}, {0.3 * edge, edge, 0}, {0, -0.4 * edge, edge}}}, {periodic_axes > 0, periodic_axes > 1, periodic_axes > 2}}, {}};
+      Scene scene{{{{{edge, 0, 0}, {0.3 * edge, edge, 0}, {0, -0.4 * edge, edge}}},
+                   {periodic_axes > 0, periodic_axes > 1, periodic_axes > 2}},
+                  {}};
       // One cluster lies across the corner, and some a whole number of the open axes' periods apart.
       for (const double x : {0.0, 256.0, 512.2, -1024.6, std::min(edge / 3, 1e9)}) {
         for (int atom = 0; atom < 70; ++atom) scene.atoms.push_back(Vec3d{x, 0, x} + make.point(-1.2, 1.2));
       }
-      BOOST_TEST((sorted(search(scene, {.cutoff = 1})) == brute_force(scene, 1)), "edge " << edge << ", periodic axes " << periodic_axes);
+      BOOST_TEST((sorted(search(scene, {.cutoff = 1})) == brute_force(scene, 1)),
+                 "edge " << edge << ", periodic axes " << periodic_axes);
     }
   }
 }
@@ -36,13 +40,15 @@ BOOST_AUTO_TEST_CASE(clusters_in_vacuum_of_any_size) {
 BOOST_AUTO_TEST_CASE(a_sheet_a_wire_and_a_bulk_of_many_atoms) {
   SceneMaker make{3};
   const double size = emulated() ? 1 : 2;
-  for (const Vec3d extent : {Vec3d{0.1, 20 * size, 20 * size}, Vec3d{300 * size * size, 1, 1}, Vec3d{5 * size, 5 * size, 6}}) {
+  for (const Vec3d extent :
+       {Vec3d{0.1, 20 * size, 20 * size}, Vec3d{300 * size * size, 1, 1}, Vec3d{5 * size, 5 * size, 6}}) {
     Scene scene{Cell::orthorhombic(extent), {}};
     scene.cell.periodic = {extent.z == 6, extent.z == 6, true};
     for (int atom = 0; atom < 1500 * size * size; ++atom) {
       scene.atoms.push_back({make.uniform(0, extent.x), make.uniform(0, extent.y), make.uniform(0, extent.z)});
     }
-    BOOST_TEST((search(scene, {.cutoff = 1, .layout = ListLayout::matrix, .order = RowOrder::by_index}) == brute_force(scene, 1)));
+    BOOST_TEST((search(scene, {.cutoff = 1, .layout = ListLayout::matrix, .order = RowOrder::by_index}) ==
+                brute_force(scene, 1)));
   }
 }
 
@@ -53,7 +59,9 @@ BOOST_AUTO_TEST_CASE(pairs_within_rounding_of_the_cutoff) {
     for (int atom = 0; atom < 150; ++atom) {
       const Vec3d direction = make.point(-1, 1);
       const Vec3d image = scene.cell.periodic[0] ? scene.cell.vectors[0] : Vec3d{};
-      scene.atoms.push_back(scene.atoms[atom] + 2.5 * (1 + (atom % 2 == 0 ? closeness : -closeness)) / length(direction) * direction + image);
+      scene.atoms.push_back(scene.atoms[atom] +
+                            2.5 * (1 + (atom % 2 == 0 ? closeness : -closeness)) / length(direction) * direction +
+                            image);
     }
     const Pairs found = sorted(search(scene, {.cutoff = 2.5}));
     Pairs mirrored;

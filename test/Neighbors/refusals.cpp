@@ -29,12 +29,15 @@ BOOST_AUTO_TEST_CASE(bad_atoms_and_cells_are_named_and_the_list_recovers) {
       const auto cell = upload(stream, std::span{&scene.cell, 1});
       check_throws<InvalidInput>([&] { list.update(upload(stream, scene.atoms), scene.cell); }, words);
       check_throws<InvalidInput>([&] { list.update({{upload(stream, scene.atoms)}, cell.view()}); }, words);
-      BOOST_TEST((sorted(read_pairs(stream, list.update(upload(stream, good.atoms), good.cell))) == brute_force(good, 1)));
+      BOOST_TEST(
+          (sorted(read_pairs(stream, list.update(upload(stream, good.atoms), good.cell))) == brute_force(good, 1)));
     };
-    refused([](Scene& scene) { scene.atoms[31].y = scene.atoms[40].x = NAN; }, "atom 31 has a coordinate that is not finite");
+    refused([](Scene& scene) { scene.atoms[31].y = scene.atoms[40].x = NAN; },
+            "atom 31 has a coordinate that is not finite");
     refused([](Scene& scene) { scene.atoms[7].z = -HUGE_VAL; }, "atom 7 has a coordinate that is not finite");
     refused([](Scene& scene) { scene.atoms[9].x = 3e12; }, "atom 9 lies too far");
-    refused([](Scene& scene) { scene.atoms[0].x += 3000; }, "atom 0 has a shift too large to represent in the compact layout");
+    refused([](Scene& scene) { scene.atoms[0].x += 3000; },
+            "atom 0 has a shift too large to represent in the compact layout");
     refused([](Scene& scene) { scene.cell.vectors[2] = {}; }, "singular cell");
     refused([](Scene& scene) { scene.cell.vectors[1] = 2.0 * scene.cell.vectors[0]; }, "singular cell");
     refused([](Scene& scene) { scene.cell = Cell::orthorhombic({1e-3, 1e-3, 1e-3}); }, "cannot fit in memory");
@@ -51,7 +54,8 @@ BOOST_AUTO_TEST_CASE(bad_batches_name_the_system) {
   const auto refused = [&](const std::vector<int>& offsets, int last_type, std::string_view words) {
     std::vector<int> types(20);
     types.back() = last_type;
-    check_throws<InvalidInput>([&] { list.update({{positions, upload(stream, offsets), upload(stream, types)}, cells.view()}); }, words);
+    check_throws<InvalidInput>(
+        [&] { list.update({{positions, upload(stream, offsets), upload(stream, types)}, cells.view()}); }, words);
   };
   refused({0, 9, 5, 20}, 0, "system 1 has invalid offsets");
   refused({0, 5, 9, 1 << 30}, 0, "system 2 has invalid offsets");

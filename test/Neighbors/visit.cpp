@@ -36,7 +36,8 @@ BOOST_AUTO_TEST_CASE(a_kernel_visits_each_neighbour_once_in_every_layout) {
     list.update(positions, scene.cell);
     const Graph graph = stream.capture([&] {
       zero(stream, sums);
-      for_each<compiled_platform>(stream, 300 * SumNeighbors::sharers, SumNeighbors{list.enqueue({{positions}, scene.cell}), sums.data()});
+      for_each<compiled_platform>(stream, 300 * SumNeighbors::sharers,
+                                  SumNeighbors{list.enqueue({{positions}, scene.cell}), sums.data()});
     });
     graph.replay();
     list.result();
