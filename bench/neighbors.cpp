@@ -30,7 +30,9 @@ using Entry = std::array<int, 4>;
 /// The neighbours of one atom by the definition, nearest first.
 std::vector<Entry> row_by_brute_force(const Scene& scene, int atom, double cutoff) {
   const int size = static_cast<int>(scene.positions.size()) / scene.systems;
-  const auto& [a, b, c] = scene.cell.vectors;
+  const Vec3d a = scene.cell.vectors[0];
+  const Vec3d b = scene.cell.vectors[1];
+  const Vec3d c = scene.cell.vectors[2];
   const auto reciprocal = [&](int axis, Vec3d normal) {
     return scene.cell.periodic[axis] ? 1 / dot(normal, scene.cell.vectors[axis]) * normal : Vec3d{};
   };

@@ -5,7 +5,7 @@ function(lanewise_compile_options target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX,HIP>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-fno-math-errno;-fno-trapping-math>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=-warn-spills;-Xfatbin=-compress-all>")
+    "$<$<COMPILE_LANGUAGE:CUDA>:$<$<BOOL:${LANEWISE_WERROR}>:-Xptxas=-warn-spills>;-Xfatbin=-compress-all>")
   if(LANEWISE_WERROR)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX,HIP>:-Werror>)
   endif()

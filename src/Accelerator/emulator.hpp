@@ -100,22 +100,12 @@ class EmulatorContext {
 
 namespace detail {
 
-/// A kernel may declare `static constexpr int min_lanes`; it is then not compiled for narrower warps.
-template <class Kernel>
-inline constexpr int min_lanes_of = 0;
-template <class Kernel>
-  requires requires { Kernel::min_lanes; }
-inline constexpr int min_lanes_of<Kernel> = Kernel::min_lanes;
-
 template <int Lanes = constants::AmdCdnaWarp::size, class Kernel>
 void emulate(const Device& device, const LaunchShape& shape, const Kernel& kernel) {
-  if constexpr (Lanes < constants::IntelNarrowWarp::size || Lanes < min_lanes_of<Kernel>) {
-    throw InvalidInput{"launching a kernel: it needs wider warps than " + std::to_string(device.lanes) + " lanes"};
-  } else if (device.lanes == Lanes) {
-    run_emulated(device, shape, [&](const EmulatedThread& thread) { kernel(EmulatorContext<Lanes>{thread}); });
-  } else {
-    emulate<Lanes / 2>(device, shape, kernel);
+  if constexpr (Lanes > constants::IntelNarrowWarp::size) {
+    if (device.lanes < Lanes) return emulate<Lanes / 2>(device, shape, kernel);
   }
+  run_emulated(device, shape, [&](const EmulatedThread& thread) { kernel(EmulatorContext<Lanes>{thread}); });
 }
 
 }  // namespace detail

@@ -32,13 +32,6 @@ LANEWISE_HOST_DEVICE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
-/// The same, into the multiprocessor's own cache.
-LANEWISE_HOST_DEVICE void prefetch_closely([[maybe_unused]] const void* address) {
-#if defined(__CUDA_ARCH__)
-  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
-#endif
-}
-
 /// The `T` that is `index * stride` bytes after `first`, or `otherwise` if the index is negative. Where the same
 /// indices serve several arrays, nvcc would keep a predicate and a 64-bit offset for each in registers; this form keeps
 /// the index alone.

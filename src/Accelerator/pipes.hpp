@@ -1,6 +1,7 @@
 /// @file
 /// Integer operations for comparison-bound code. On NVIDIA GPUs, comparisons, minima and selections share one
 /// half-rate pipe while the multiplier stands idle. These forms run on the multiplier there, and plainly elsewhere.
+/// Also here: ways to keep the compiler from spending registers on what is cheap to work out again.
 #pragma once
 
 #include <cstdint>
@@ -59,7 +60,7 @@ LANEWISE_DEVICE void increment_if(bool condition, int& counter) {
 
 /// The same value, of which the compiler knows nothing. What is derived from it stays inside the enclosing loop, where
 /// it would otherwise be hoisted out and take registers throughout.
-LANEWISE_DEVICE int unhoisted(int value) {
+LANEWISE_HOST_DEVICE int unhoisted(int value) {
 #if defined(__CUDA_ARCH__)
   asm volatile("mov.u32 %0, %0;" : "+r"(value));
 #endif

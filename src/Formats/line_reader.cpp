@@ -27,7 +27,7 @@ void check_stream(gzFile file) {
 LineReader::LineReader(const std::filesystem::path& path) : file_{gzopen(path.c_str(), "rb"), gzclose} {
   if (!file_) refuse("cannot open the file: {}", std::generic_category().message(errno));
   buffer_.resize(first_buffer_bytes);
-  unread_ = {buffer_.data(), 0};
+  unread_ = std::string_view{buffer_.data(), buffer_.size()}.substr(0, 0);
 }
 
 std::optional<std::string_view> LineReader::next() {

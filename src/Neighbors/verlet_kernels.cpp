@@ -60,8 +60,11 @@ void VerletList::search_on(Stream& stream, VerletStatus* status) {
   if constexpr (P == Platform::cpu) {
     detail::launch_cpu_search(stream, space, sink);
   } else {
-    constexpr int buffered_hits = 112;  // a liquid's whole row
-    detail::launch_unsorted_search<P>(stream, space, sink, buffered_hits);
+    // Eight queries share a tile's fetches more widely, and four give a small system more warps.
+    constexpr int buffered_hits = 64;
+    if (atoms_ < stream.device().multiprocessors * 128)
+      return detail::launch_warp_search<P, 4>(stream, space, sink, buffered_hits);
+    detail::launch_warp_search<P, 8>(stream, space, sink, buffered_hits);
   }
 }
 

@@ -22,7 +22,7 @@ inline Evaluation brute_force(const System& system, const std::vector<Vec3d>& po
   for (int axis = 0; axis < 3; ++axis) {
     const Vec3d normal = cross(vectors[(axis + 1) % 3], vectors[(axis + 2) % 3]);
     reciprocal[axis] = system.cell.periodic[axis] ? 1 / dot(normal, vectors[axis]) * normal : Vec3d{};
-    images[axis] = static_cast<int>(potential.cutoff * length(reciprocal[axis]) + 0.5);
+    images[axis] = static_cast<int>(std::lround(potential.cutoff * length(reciprocal[axis])));
   }
   Evaluation sums{.forces = std::vector<Vec3d>(positions.size())};
   const auto add = [&](std::size_t i, std::size_t j, Vec3d separation) {

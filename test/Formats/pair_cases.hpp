@@ -1,5 +1,5 @@
 /// @file
-/// The cases of test/data/neighbors, for the tests of the program and of the C interface.
+/// The cases of test/data/neighbors.
 #pragma once
 
 #include <algorithm>

@@ -1,28 +1,20 @@
 // The stored cases, whose lists come from an independent brute force.
-#include <fstream>
-
 #include <lanewise/Formats/structure.hpp>
 
+#include "Formats/pair_cases.hpp"
 #include "Neighbors/pairs.hpp"
 
 using namespace lanewise;
 using namespace lanewise::test;
 
 BOOST_AUTO_TEST_CASE(every_stored_case_in_both_precisions_and_every_layout) {
-  const std::filesystem::path folder = source_dir() / "test/data/neighbors";
-  std::ifstream table{folder / "cases.tsv"};
-  std::string name;
-  std::string rest;
-  std::getline(table, rest);
-  int cases = 0;
-  for (double cutoff = 0; table >> name >> cutoff && std::getline(table, rest); ++cases) {
-    BOOST_TEST_CONTEXT(name) {
-      const Structure structure = read_structure(folder / (name + ".xyz"));
+  const std::vector<PairCase> cases = pair_cases();
+  for (const PairCase& stored : cases) {
+    BOOST_TEST_CONTEXT(stored.name) {
+      const Structure structure = read_structure(stored.structure());
       const Scene scene{structure.cell, structure.positions};
-      Pairs expected;
-      std::ifstream file{folder / (name + ".pairs")};
-      for (Pair pair; file >> pair[0] >> pair[1] >> pair[2] >> pair[3] >> pair[4];) expected.push_back(pair);
-
+      const Pairs expected = stored.pairs();
+      const double cutoff = std::stod(stored.cutoff);
       BOOST_TEST((sorted(search<float>(scene, {.cutoff = cutoff, .layout = ListLayout::matrix})) == expected));
       BOOST_TEST((sorted(search<double>(scene, {.cutoff = cutoff, .layout = ListLayout::pairs, .vectors = true})) ==
                   expected));
@@ -37,5 +29,5 @@ BOOST_AUTO_TEST_CASE(every_stored_case_in_both_precisions_and_every_layout) {
            by_distance(scene, expected, 9)));
     }
   }
-  BOOST_TEST(cases == 29);
+  BOOST_TEST(cases.size() == 29U);
 }

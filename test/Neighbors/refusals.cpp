@@ -45,6 +45,24 @@ BOOST_AUTO_TEST_CASE(bad_atoms_and_cells_are_named_and_the_list_recovers) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_list_that_ran_out_of_memory_serves_the_next_input) {
+  Device small = device();
+  small.memory_bytes = 3 << 20;  // a limit on the host's platforms only
+  SceneMaker make{4};
+  Scene crowd = make.cube(600, 0.5);
+  const Scene sparse = make.cube(600, 9);
+  crowd.cell = sparse.cell;
+  for (const ListLayout layout : {ListLayout::rows, ListLayout::matrix}) {
+    Stream stream{small};
+    NeighborList<double> list{stream, {.cutoff = 1, .layout = layout}};
+    if (emulated() || small.platform == Platform::cpu) {
+      check_throws<OutOfMemory>([&] { list.update(upload(stream, crowd.atoms), crowd.cell); }, "asked for");
+    }
+    BOOST_TEST(
+        (sorted(read_pairs(stream, list.update(upload(stream, sparse.atoms), sparse.cell))) == brute_force(sparse, 1)));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(bad_batches_name_the_system) {
   Stream stream{device()};
   const Scene scene = SceneMaker{3}.cube(20, 3);

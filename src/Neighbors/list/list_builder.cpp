@@ -104,6 +104,9 @@ void ListBuilder::finish(bool repeat) {
     const int stride = rules_.is_matrix() ? round_up(seen_.longest_row + seen_.longest_row / 8, 8) : 0;
     const bool reusable = repeat && rules_.options().skin > 0;
     forget_last_search();
+    // If the arrays cannot grow, the next input must not be held to this one's size.
+    rules_.is_matrix() ? zero(stream_, std::span{&status_.data()->longest_row, 1})
+                       : zero(stream_, std::span{&status_.data()->most_pairs, 1});
     size_entries(stride,
                  rules_.is_matrix() ? std::int64_t{out.rows} * stride : seen_.most_pairs + seen_.most_pairs / 16 + 64);
     if (!repeat)

@@ -12,8 +12,7 @@ void search_as_found(Stream& stream, const ListSink<true>& sink, [[maybe_unused]
     } else {
       // Room for a usual row. Longer ones leave in pieces, which costs less than the occupancy that more room takes.
       constexpr int most_buffered = 96;
-      launch_unsorted_search<P>(stream, sink.space, lean,
-                                longest > 0 ? smaller(longest, most_buffered) : most_buffered);
+      launch_warp_search<P, 4>(stream, sink.space, lean, longest > 0 ? smaller(longest, most_buffered) : most_buffered);
     }
   });
 }

@@ -25,10 +25,11 @@ void Bins::sort(Stream& stream, const Grids& grids, AtomFaults* bad_atom) {
 }
 
 GridRequest grid_request(const Device& device, double cutoff, std::size_t pair_bytes) {
-  // Columns as wide as a tile of queries is long bring the fewest candidates.
-  float column_atoms = device.platform == Platform::cpu ? 16 : 6;
-  if (const char* knob = std::getenv("LW_COLUMN")) column_atoms = std::atof(knob);
-  return {cutoff, pair_bytes > 0 ? static_cast<double>(device.memory_bytes / pair_bytes) : HUGE_VAL, column_atoms};
+  // Narrower columns bring fewer candidates, but more runs to set up and more broken tiles.
+  const float column_atoms = device.platform == Platform::cpu ? 16 : 7;
+  return {cutoff,
+          pair_bytes > 0 ? static_cast<double>(device.memory_bytes) / static_cast<double>(pair_bytes) : HUGE_VAL,
+          column_atoms};
 }
 
 Grid plan_grid_or_throw(const Cell& cell, const GridRequest& request, int atoms, int queries) {

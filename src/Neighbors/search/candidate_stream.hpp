@@ -2,7 +2,6 @@
 /// A warp fetches the atoms around a tile, and stages those within reach of the tile's box in shared memory.
 #pragma once
 
-#include <lanewise/Accelerator/memory_access.hpp>
 #include <lanewise/Accelerator/pipes.hpp>
 #include <lanewise/Neighbors/search/tile_rows.hpp>
 
@@ -78,20 +77,20 @@ class CandidateStream {
     int staged = 0;
     LANEWISE_NO_UNROLL
     while (staged <= Storage::capacity - lanes && (done_ < atoms_ || start_round(storage))) {
+      if (done_ >= atoms_) continue;
+      // Each fetch is under way while the one before it is staged.
+      Fetched coming = fetch(storage);
       LANEWISE_NO_UNROLL
-      for (; done_ < atoms_ && staged <= Storage::capacity - lanes; done_ += lanes) {
-        const auto start = static_cast<unsigned>(run_start_ - done_);
-        const Ballot starts = merge_bits(context_, start < lanes ? Ballot{1} << start : 0);
-        const int run = runs_begun_ + count_ones(starts & (2 * earlier_lanes + 1)) - 1;
-        runs_begun_ += count_ones(starts);
-        const auto fetch = storage.fetches[run];
-        const int image_code = storage.codes[run];
-        const auto sorted = static_cast<unsigned>(fetch.offset + smaller(done_ + own, atoms_ - 1));
-        const Point point = space_.points.points[sorted];
-        const int code = image_code - (Sink::exact ? space_.points.wraps[sorted] : 0);
+      do {
+        const auto [point, shift, sorted, image_code, wrap, runs] = coming;
+        const bool exists = done_ + own < atoms_;
+        runs_begun_ += runs;
+        done_ += lanes;
+        if (done_ < atoms_) coming = fetch(storage);
+        const int code = image_code - wrap;
         shifted_bits_ |= code ^ ShiftCode::zero;
-        const Vec3f place = point.local + fetch.shift;
-        const bool is_near = box_.square_gap(place) < limit && done_ + own < atoms_;
+        const Vec3f place = point.local + shift;
+        const bool is_near = box_.square_gap(place) < limit && exists;
         const Ballot near = ballot(context_, is_near);
         const int slot = staged + count_ones(near & earlier_lanes);
         staged += count_ones(near);
@@ -101,12 +100,37 @@ class CandidateStream {
         }
         const unsigned query = sorted - first_own_;
         if (is_near && query < Queries && image_code == ShiftCode::zero) storage.selves[query] = slot;
-      }
+      } while (done_ < atoms_ && staged <= Storage::capacity - lanes);
     }
     return staged;
   }
 
  private:
+  struct Fetched {
+    Point point;
+    Vec3f shift;
+    unsigned sorted;
+    int image_code;
+    int wrap;
+    int runs;  ///< that begin among the warp's atoms
+  };
+
+  /// This lane's atom among the round's next ones.
+  LANEWISE_DEVICE Fetched fetch(const Storage& storage) const {
+    const int own = lane(context_);
+    const auto start = static_cast<unsigned>(run_start_ - done_);
+    const Ballot starts = merge_bits(context_, start < lanes ? Ballot{1} << start : 0);
+    const int run = runs_begun_ + count_ones(starts & ((Ballot{2} << own) - 1)) - 1;
+    const auto source = storage.fetches[run];
+    const auto sorted = static_cast<unsigned>(source.offset + smaller(done_ + own, atoms_ - 1));
+    return {space_.points.points[sorted],
+            source.shift,
+            sorted,
+            storage.codes[run],
+            Sink::exact ? space_.points.wraps[sorted] : 0,
+            count_ones(starts)};
+  }
+
   LANEWISE_DEVICE bool start_round(Storage& storage) {
     const Vec3f centre = origin_ + box_.centre;
     const Stencil stencil{grid_, origin_, centre - box_.half, centre + box_.half};
@@ -119,12 +143,6 @@ class CandidateStream {
       next_column_ += lanes;
     }
     const Run run = scan_.done() ? Run{} : stencil.take_run(scan_, space_.points.starts);
-    if (run.length > 0) {
-      constexpr int points_in_a_line = 8;
-      LANEWISE_UNROLL
-      for (int line = 0; line < 3; ++line)
-        prefetch_closely(space_.points.points + run.begin + smaller(line * points_in_a_line, run.length - 1));
-    }
     const int through = inclusive_scan(context_, run.length);
     const int slot = count_ones(ballot(context_, run.length > 0) & ((Ballot{1} << lane(context_)) - 1));
     sync_warp(context_);

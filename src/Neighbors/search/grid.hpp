@@ -67,7 +67,8 @@ struct alignas(16) Grid {
     cells.x = std::floor(local.x * inverse_edges.x);
     local.x = std::fma(-cells.x, a.x, local.x);
     const Vec3d wrap = to_user.combine(cells);
-    if (!(std::abs(wrap.x) <= max_wrap && std::abs(wrap.y) <= max_wrap && std::abs(wrap.z) <= max_wrap)) return {};
+    const bool valid = std::abs(wrap.x) <= max_wrap && std::abs(wrap.y) <= max_wrap && std::abs(wrap.z) <= max_wrap;
+    if (!valid) return {};
     return {local.as<float>(), wrap.as<int>(), true};
   }
 

@@ -2,6 +2,7 @@
 /// One thread's share in storing a row.
 #pragma once
 
+#include <lanewise/Accelerator/pipes.hpp>
 #include <lanewise/Accelerator/vec3.hpp>
 
 namespace lanewise::detail {
@@ -28,22 +29,27 @@ struct RowShare {
     });
   }
 
-  /// Several sharers store single components side by side, so that each store fills whole sectors of memory. They ask
-  /// for components up to a multiple of `Sharers` places.
+  /// Several sharers store single components side by side, so that each store fills whole sectors of memory.
   template <class T, class ComponentAt, class TripleAt>
   LANEWISE_HOST_DEVICE void store_triples(Vec3<T>* array, int size, ComponentAt component_at,
                                           TripleAt triple_at) const {
     if constexpr (Sharers == 1) {
       store(array, size, triple_at);
     } else {
+      // A sharer's three words of each turn are always of the same places and axes.
+      int places[3];
+      int axes[3];
+      LANEWISE_UNROLL
+      for (unsigned i = 0; i < 3; ++i) {
+        places[i] = unhoisted(static_cast<int>((i * Sharers + own) / 3));
+        axes[i] = unhoisted(static_cast<int>((i * Sharers + own) % 3));
+      }
       T* words = &array->x + own;
       LANEWISE_NO_UNROLL
       for (int first = 0; first < size; first += Sharers, words += 3 * Sharers) {
         LANEWISE_UNROLL
-        for (int turn = 0; turn < 3; ++turn) {
-          const unsigned word = turn * Sharers + own;
-          const T component = component_at(first + word / 3, word % 3);
-          if (static_cast<int>(word / 3) < size - first) words[turn * Sharers] = component;
+        for (int i = 0; i < 3; ++i) {
+          if (places[i] < size - first) words[i * Sharers] = component_at(first + places[i], axes[i]);
         }
       }
     }

@@ -133,16 +133,4 @@ void launch_warp_search(Stream& stream, const SearchSpace& space, const Sink& si
             Kernel{space, sink, ordering, capacity, warp_bytes});
 }
 
-/// Queues a search whose rows stay in the order found. Eight queries share a tile's fetches more widely, and four give
-/// a small system more warps.
-template <Platform P, class Sink>
-void launch_unsorted_search(Stream& stream, const SearchSpace& space, const Sink& sink, int hits) {
-  const Device& device = stream.device();
-  const char* knob = std::getenv("LW_Q");
-  if (const char* h = std::getenv("LW_HITS")) hits = std::atoi(h);
-  const bool fills_device = knob ? std::atoi(knob) == 8 : space.queries.input.count >= device.multiprocessors * 128;
-  fills_device ? launch_warp_search<P, 8>(stream, space, sink, hits)
-               : launch_warp_search<P, 4>(stream, space, sink, hits);
-}
-
 }  // namespace lanewise::detail
