@@ -42,14 +42,20 @@ struct PairField {
   VerletView list;
   int atoms;
 
-  /// What one entry adds; nothing unless it is `listed`.
+  /// The value of an entry at this square distance; zero unless it is `listed` and within the cutoff.
+  [[nodiscard]] LANEWISE_HOST_DEVICE PairValue<Real> value(int own_type, int other_type, Real square,
+                                                           bool listed) const {
+    const PairValue<Real> found = terms.between(own_type, other_type)(square);
+    const bool interacts = listed & (square < cutoff_square);
+    return {interacts ? found.force_over_distance : 0, interacts ? found.energy : 0};
+  }
+
+  /// What one entry adds.
   [[nodiscard]] LANEWISE_HOST_DEVICE Sum pair(const Site& own, const Site& other, int image, bool listed) const {
     const Vec3<Real> separation = geometry.separation(own, other, image);
     const Real square = dot(separation, separation);
-    const PairValue<Real> value = terms.between(own.type, other.type)(square);
-    const bool interacts = listed & (square < cutoff_square);
-    const Real scale = interacts ? value.force_over_distance : 0;
-    return {-scale * separation, interacts ? value.energy : 0, scale * square};
+    const PairValue<Real> found = value(own.type, other.type, square, listed);
+    return {-found.force_over_distance * separation, found.energy, found.force_over_distance * square};
   }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE AtomTotals totals(const Sum& sum) const {
@@ -111,7 +117,7 @@ struct WarpPairPass {
   }
 };
 
-/// Copies a batch of neighbours side by side, so that the compiler can vectorise their terms.
+/// Takes a batch of neighbours through one short vector loop after another, so that many turns of each overlap.
 template <class Field, class Consumer>
 struct CpuPairPass {
   static constexpr int cpu_grain = 128;
@@ -120,51 +126,78 @@ struct CpuPairPass {
   Consumer consumer;
 
   void operator()(std::int64_t index) const {
-    using Real = typename Field::Real;
-    const typename Field::Site* const sites = consumer.sites();
+    const Site* const sites = consumer.sites();
     const auto atom = static_cast<int>(index);
-    const typename Field::Site own = sites[atom];
-    constexpr int width = 8;
-    constexpr int batch = 128;
-    Real x[width] = {}, y[width] = {}, z[width] = {}, energy[width] = {}, virial[width] = {};
+    const Site own = sites[atom];
     const int count = field.list.counts[atom];
+    Real sums[5][width] = {};
     for (int first = 0; first < count; first += batch) {
       const int size = smaller(batch, count - first);
-      typename Field::Site others[batch];
-      int images[batch];
-      for (int i = 0; i < round_up(size, width); i += 4) {
-        const std::int64_t quad = field.list.quad(atom, (first + smaller(i, size - 1)) / 4);
+      const int padded = round_up(size, width);
+      const std::int64_t quad = field.list.quad(atom, first / 4);  // the CPU's rows are contiguous
+      Batch pairs;
+      const int filled = round_up(size, 4);
+      for (int i = 0; i < filled; i += 4) {
         for (int k = 0; k < 4; ++k) {
-          others[i + k] = sites[field.list.neighbors[quad].entry[k]];
-          if constexpr (Field::Geometry::needs_images) images[i + k] = field.list.images[quad].entry[k];
+          pairs.others[i + k] = sites[field.list.neighbors[quad + i / 4].entry[k]];
+          if constexpr (needs_images) pairs.images[i + k] = field.list.images[quad + i / 4].entry[k];
         }
       }
-      for (int i = 0; i < size; i += width) {
-        LANEWISE_SIMD(simdlen(width))
+      for (int k = 0; k < 4; ++k) {
+        pairs.others[filled + k] = own;
+        if constexpr (needs_images) pairs.images[filled + k] = 0;
+      }
+      LANEWISE_SIMD()
+      for (int i = 0; i < padded; ++i) separate(own, pairs, i);
+      LANEWISE_SIMD()
+      for (int i = 0; i < padded; ++i) evaluate(own.type, pairs, i, i < size);
+      for (int i = 0; i < padded; i += width) {
+        LANEWISE_SIMD()
         for (int k = 0; k < width; ++k) {
-          add(own, others[i + k], Field::Geometry::needs_images ? images[i + k] : 0, i + k < size, x[k], y[k], z[k],
-              energy[k], virial[k]);
+          sums[0][k] -= pairs.scales[i + k] * pairs.separations[0][i + k];
+          sums[1][k] -= pairs.scales[i + k] * pairs.separations[1][i + k];
+          sums[2][k] -= pairs.scales[i + k] * pairs.separations[2][i + k];
+          if constexpr (Consumer::wants_energy) {
+            sums[3][k] += pairs.energies[i + k];
+            sums[4][k] += pairs.scales[i + k] * pairs.squares[i + k];
+          }
         }
       }
     }
     typename Field::Sum sum{};
-    for (int k = 0; k < width; ++k) sum = sum + typename Field::Sum{{x[k], y[k], z[k]}, energy[k], virial[k]};
+    for (int k = 0; k < width; ++k)
+      sum = sum + typename Field::Sum{{sums[0][k], sums[1][k], sums[2][k]}, sums[3][k], sums[4][k]};
     consumer(atom, own, field.totals(sum));
   }
 
  private:
-  /// A function of its own, because GCC does not vectorise structures that are declared in an OpenMP loop.
-  template <class Site, class Real>
-  void add(const Site& own, const Site& other, int image, bool listed, Real& x, Real& y, Real& z, Real& energy,
-           Real& virial) const {
-    const typename Field::Sum part = field.pair(own, other, image, listed);
-    x += part.force.x;
-    y += part.force.y;
-    z += part.force.z;
-    if constexpr (Consumer::wants_energy) {
-      energy += part.energy;
-      virial += part.virial;
-    }
+  using Real = typename Field::Real;
+  using Site = typename Field::Site;
+  static constexpr bool needs_images = Field::Geometry::needs_images;
+  static constexpr int width = 8;
+  static constexpr int batch = 128;
+
+  struct alignas(64) Batch {
+    Real separations[3][batch], squares[batch], scales[batch], energies[batch];
+    Site others[batch + 4];
+    int types[batch], images[batch + 4];
+  };
+
+  // Functions of their own, because GCC does not vectorise structures that are declared in an OpenMP loop.
+
+  void separate(const Site& own, Batch& pairs, int i) const {
+    const Vec3<Real> separation = field.geometry.separation(own, pairs.others[i], needs_images ? pairs.images[i] : 0);
+    pairs.separations[0][i] = separation.x;
+    pairs.separations[1][i] = separation.y;
+    pairs.separations[2][i] = separation.z;
+    pairs.squares[i] = dot(separation, separation);
+    pairs.types[i] = pairs.others[i].type;
+  }
+
+  void evaluate(int own_type, Batch& pairs, int i, bool listed) const {
+    const PairValue<Real> found = field.value(own_type, pairs.types[i], pairs.squares[i], listed);
+    pairs.scales[i] = found.force_over_distance;
+    if constexpr (Consumer::wants_energy) pairs.energies[i] = found.energy;
   }
 };
 

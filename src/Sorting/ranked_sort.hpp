@@ -11,6 +11,12 @@
 
 namespace lanewise::detail {
 
+/// Rises with the logarithm of `value + 1`, from 0, with 23 bits after the point.
+template <class Code>
+LANEWISE_DEVICE std::uint32_t logarithm_of(Code value) {
+  return reinterpret<std::uint32_t>(static_cast<float>(value) + 1) - reinterpret<std::uint32_t>(1.0F);
+}
+
 /// Codes order as they are.
 struct Undigested {
   template <class Code>
@@ -109,9 +115,7 @@ LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::ui
       constexpr int unused_exponent_bits = sizeof(Code) == 4 ? 3 : 2;
       LANEWISE_UNROLL
       for (int i = 0; i < Items; ++i) {
-        const auto logarithm =
-            reinterpret<std::uint32_t>(static_cast<float>(distance(codes[i])) + 1) - reinterpret<std::uint32_t>(1.0F);
-        proxies[i] = (logarithm << unused_exponent_bits & ~position_mask) + (first + i);
+        proxies[i] = (logarithm_of(distance(codes[i])) << unused_exponent_bits & ~position_mask) + (first + i);
       }
     } else {
       LANEWISE_UNROLL

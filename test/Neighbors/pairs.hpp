@@ -97,6 +97,7 @@ inline Pairs brute_force(const Scene& scene, double cutoff) {
 template <class Real>
 Buffer<Vec3<Real>> upload_as(Stream& stream, const std::vector<Vec3d>& positions) {
   std::vector<Vec3<Real>> converted;
+  converted.reserve(positions.size());
   for (const Vec3d position : positions) converted.push_back(position.as<Real>());
   return upload(stream, converted);
 }

@@ -82,7 +82,10 @@ BOOST_AUTO_TEST_CASE(larger_networks_sort_random_sequences) {
   for (int size = 23; size <= max_network_items; ++size) {
     for (int trial = 0; trial < 20; ++trial) {
       Wires wires(size);
-      for (auto& wire : wires) wire = trial % 2 == 0 ? random() : random() & random();
+      for (auto& wire : wires) {
+        wire = random();
+        if (trial % 2 == 1) wire &= random();
+      }
       apply(NetworkKind::sort, wires, size);
       BOOST_REQUIRE(is_sorted(wires));
     }

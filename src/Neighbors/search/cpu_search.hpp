@@ -4,7 +4,6 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <vector>
 
 #include <lanewise/Accelerator/cpu_launch.hpp>
@@ -45,7 +44,10 @@ class CpuSearch {
       for (int query = first; query < stop; ++query) rows[query - first] = sink_.open(query, grid);
       fetch_candidates(grid, Stencil{grid, origin, low, high}, Box::between(low - origin, high - origin));
       for (int query = first; query < stop; ++query) {
-        if constexpr (Sink::exact) sink_.expect(rows[smaller(query + 1, stop - 1) - first]);
+        if constexpr (Sink::exact) {
+          if (query == first) sink_.expect(rows[0]);
+          if (query + 1 < stop) sink_.expect(rows[query + 1 - first]);
+        }
         serve(grid, query, rows[query - first], origin);
       }
       first = stop;
@@ -55,6 +57,11 @@ class CpuSearch {
  private:
   static constexpr int tile_queries = 16;
   static constexpr int word_bits = 32;
+  static constexpr auto bit_of = [] {
+    std::array<std::uint32_t, word_bits> bits{};
+    for (int i = 0; i < word_bits; ++i) bits[i] = 1U << i;
+    return bits;
+  }();
 
   /// Kept from search to search, so that a steady state does not allocate.
   struct Candidates {
@@ -62,7 +69,7 @@ class CpuSearch {
     std::vector<int> selves;  ///< the query that a candidate is, or -1
     std::vector<Point> points;
     std::vector<Hit> hits, found;
-    std::vector<std::uint8_t> flags;
+    std::vector<std::uint32_t> masks;
     std::vector<int> chosen;
 
     void reserve(std::size_t count) {
@@ -70,7 +77,7 @@ class CpuSearch {
       for (auto* array : {&x, &y, &z, &squares}) array->resize(2 * count);
       selves.resize(2 * count);
       points.resize(2 * count);
-      flags.resize(2 * count);
+      masks.resize(2 * count / word_bits + 1);
       chosen.resize(2 * count);
       hits.resize(2 * count);
       found.resize(2 * count);
@@ -122,32 +129,31 @@ class CpuSearch {
     std::fill(squares + count, squares + count_, INFINITY);
   }
 
-  /// Sets a byte for each candidate that is a hit, and returns how close any came to the edge.
-  float test_candidates(const Probe& probe, int query, int& hit_count) {
+  /// Sets a bit for each candidate that is a hit, and returns whether any hit was within `doubt` of the edge.
+  bool test_candidates(const Probe& probe, float doubt, int query, int& hit_count) {
     const float *x = all_.x.data(), *y = all_.y.data(), *z = all_.z.data(), *squares = all_.squares.data();
     const int* const selves = all_.selves.data();
-    std::uint8_t* const flags = all_.flags.data();
+    std::uint32_t* const masks = all_.masks.data();
     const std::size_t count = count_;
-    float closest = INFINITY;
+    std::uint32_t close_calls = 0;
     int hits = 0;
-    LANEWISE_SIMD(reduction(min : closest) reduction(+ : hits))
-    for (std::size_t i = 0; i < count; ++i) {
-      const float score = score_of(probe, x[i], y[i], z[i], squares[i]);
-      const int is_hit = static_cast<int>(score < 0) & static_cast<int>(selves[i] != query);
-      closest = std::abs(score) < closest ? std::abs(score) : closest;
-      flags[i] = static_cast<std::uint8_t>(is_hit);
-      hits += is_hit;
+    for (std::size_t first = 0; first < count; first += word_bits) {
+      std::uint32_t found = 0;
+      std::uint32_t outer = 0;
+      for (int i = 0; i < word_bits; ++i) {
+        const float score = probe.score({x[first + i], y[first + i], z[first + i]}, squares[first + i]);
+        found |= bit_of[i] & -(static_cast<unsigned>(score < 0) & static_cast<unsigned>(selves[first + i] != query));
+        outer |= bit_of[i] & -static_cast<unsigned>(score >= -doubt);
+      }
+      masks[first / word_bits] = found;
+      close_calls |= found & outer;
+      hits += count_ones(found);
     }
     hit_count = hits;
-    return closest;
+    return close_calls != 0;
   }
 
-  /// A function of its own, because GCC does not vectorise structures that are made in an OpenMP loop.
-  static float score_of(const Probe& probe, float x, float y, float z, float square) {
-    return probe.score({x, y, z}, square);
-  }
-
-  /// Copies the flagged hits without a branch: a table lists the set bits of each byte.
+  /// Copies the hits without a branch: a table lists the set bits of each byte.
   std::span<Hit> gather_hits(int hit_count) {
     static constexpr auto set_bits = [] {
       std::array<std::array<std::int32_t, 8>, 256> table{};
@@ -159,13 +165,11 @@ class CpuSearch {
       return table;
     }();
     int* const chosen = all_.chosen.data();
-    const std::uint8_t* const flags = all_.flags.data();
+    const std::uint32_t* const masks = all_.masks.data();
     const auto count = static_cast<int>(count_);
     int* next = chosen;
     for (int first = 0; first < count; first += 8) {
-      std::uint64_t bytes = 0;
-      std::memcpy(&bytes, flags + first, sizeof(bytes));
-      const auto mask = static_cast<unsigned>(bytes * 0x0102040810204080 >> 56);
+      const unsigned mask = masks[static_cast<unsigned>(first) / word_bits] >> (first & (word_bits - 1)) & 255;
       LANEWISE_SIMD()
       for (int i = 0; i < 8; ++i) next[i] = first + set_bits[mask][i];
       next += count_ones(mask);
@@ -188,14 +192,15 @@ class CpuSearch {
 
   void serve(const Grid& grid, int query, const typename Sink::Row& row, Vec3f origin) {
     int count = 0;
-    const float closest = test_candidates(Probe::at(space_.queries.points[query].local - origin), query, count);
+    [[maybe_unused]] const bool close_call =
+        test_candidates(Probe::at(space_.queries.points[query].local - origin), grid.doubt, query, count);
     bool halves = false;
     bool doubtful = false;
     bool suspect = false;
     if constexpr (Sink::exact) {
       halves = sink_.halves();
       suspect = suspect_ || is_suspect(grid, (ShiftCode::zero - row.wrap) ^ ShiftCode::zero);
-      doubtful = sink_.filters() || suspect || closest <= grid.doubt;
+      doubtful = sink_.filters() || suspect || close_call;
     }
     if (halves || doubtful || !sink_.only_counts()) {
       std::span<Hit> hits = gather_hits(count);

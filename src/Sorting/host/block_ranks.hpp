@@ -8,6 +8,7 @@
 
 #include <lanewise/Accelerator/block.hpp>
 #include <lanewise/Accelerator/pipes.hpp>
+#include <lanewise/Sorting/ranked_sort.hpp>
 
 namespace lanewise::detail {
 
@@ -206,12 +207,17 @@ class BlockRanks {
     for_each_position<Threads, Items>(context, count, [&](int i, int position) {
       unsigned spread = 0;
       if (size_of(bins[i]) > most_in_bin) {
-        Range range = range_of(bins[i]);
+        const Range range = range_of(bins[i]);
         if (range.least == range.greatest) {
           digests[i] = position;
-          range = {0, static_cast<Atomic>(count - 1)};
+          spread = bin_within({0, static_cast<Atomic>(count - 1)}, position, size_of(bins[i]));
+        } else if ((bins[i] & 0xFFFF) == 0 && 4 * size_of(bins[i]) > static_cast<unsigned>(count)) {
+          // So many keys at the very bottom suggest a power law, which a logarithm spreads evenly.
+          spread = bin_within({0, logarithm_of(range.greatest - range.least)}, logarithm_of(digests[i] - range.least),
+                              size_of(bins[i]));
+        } else {
+          spread = bin_within(range, digests[i], size_of(bins[i]));
         }
-        spread = bin_within(range, digests[i], size_of(bins[i]));
       }
       bins[i] = (bins[i] & 0xFFFF) + spread;
     });
