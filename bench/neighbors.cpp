@@ -57,6 +57,7 @@ std::vector<Entry> row_by_brute_force(const Scene& scene, int atom, double cutof
   }
   std::sort(found.begin(), found.end());
   std::vector<Entry> entries;
+  entries.reserve(found.size());
   for (const auto& [distance, entry] : found) entries.push_back(entry);
   return entries;
 }

@@ -16,7 +16,7 @@
 #define LANEWISE_LAUNCH_BOUNDS(Kernel) __launch_bounds__(max_threads_of<Kernel>, min_blocks_of<Kernel>)
 #endif
 
-namespace lanewise::detail::inline LANEWISE_GPU(_runtime) {
+namespace lanewise::detail::inline LANEWISE_GPU_RUNTIME {
 
 template <class Kernel>
 __global__ void LANEWISE_LAUNCH_BOUNDS(Kernel) run_kernel(const Kernel kernel, const int* gate) {
@@ -86,4 +86,4 @@ int gpu_resident_blocks(const Device& device, int threads, std::size_t shared_by
   return blocks;
 }
 
-}  // namespace lanewise::detail::inline LANEWISE_GPU(_runtime)
+}  // namespace lanewise::detail::inline LANEWISE_GPU_RUNTIME

@@ -11,13 +11,15 @@
 #if defined(__HIP__)
 #include <hip/hip_runtime.h>
 #define LANEWISE_GPU(name) hip##name
+#define LANEWISE_GPU_RUNTIME hip_runtime
 #else
 #include <cuda_runtime.h>
 #define LANEWISE_GPU(name) cuda##name
+#define LANEWISE_GPU_RUNTIME cuda_runtime
 #endif
 
 // A namespace for each runtime, since one program may link both.
-namespace lanewise::detail::inline LANEWISE_GPU(_runtime) {
+namespace lanewise::detail::inline LANEWISE_GPU_RUNTIME {
 
 using NativeStream = LANEWISE_GPU(Stream_t);
 
@@ -46,4 +48,4 @@ class DeviceScope {
   int previous_ = 0;
 };
 
-}  // namespace lanewise::detail::inline LANEWISE_GPU(_runtime)
+}  // namespace lanewise::detail::inline LANEWISE_GPU_RUNTIME

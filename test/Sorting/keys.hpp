@@ -14,11 +14,21 @@
 
 namespace lanewise::test {
 
-enum class Pattern { random, all_equal, sorted, reversed, few_values, extremes, skewed, close_with_outliers };
+enum class Pattern {
+  random,
+  all_equal,
+  sorted,
+  reversed,
+  few_values,
+  extremes,
+  skewed,
+  close_with_outliers,
+  small_numbers
+};
 
-inline constexpr std::array all_patterns{Pattern::random,   Pattern::all_equal,          Pattern::sorted,
-                                         Pattern::reversed, Pattern::few_values,         Pattern::extremes,
-                                         Pattern::skewed,   Pattern::close_with_outliers};
+inline constexpr std::array all_patterns{Pattern::random,   Pattern::all_equal,           Pattern::sorted,
+                                         Pattern::reversed, Pattern::few_values,          Pattern::extremes,
+                                         Pattern::skewed,   Pattern::close_with_outliers, Pattern::small_numbers};
 
 template <class Key>
 std::uint64_t bits_of(Key key) {
@@ -64,6 +74,8 @@ std::vector<Key> make_keys(Pattern pattern, std::size_t count, std::mt19937_64& 
   for (Key& key : keys) {
     const std::uint64_t bits = random();
     key = with_bits<Key>(bits);
+    if (pattern == Pattern::small_numbers)
+      key = static_cast<Key>(static_cast<int>(bits % 20'001) - 10'000) / static_cast<Key>(bits >> 63 != 0 ? 7 : -7);
     if (pattern == Pattern::all_equal) key = with_bits<Key>(base);
     if (pattern == Pattern::few_values) key = with_bits<Key>(base * (bits % 5));
     if (pattern == Pattern::extremes) key = extremes[bits % extremes.size()];

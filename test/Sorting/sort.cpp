@@ -48,6 +48,20 @@ BOOST_AUTO_TEST_CASE(zeros_and_nans_have_one_order_at_every_size) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(finite_floats_over_any_range) {
+  Stream stream{device()};
+  std::mt19937_64 random{7};
+  for (const float scale : {1.0F, 1e-44F, 2e35F}) {
+    for (const Direction direction : {Direction::ascending, Direction::descending}) {
+      std::vector<float> keys = make_keys<float>(Pattern::small_numbers, 20'000, random);
+      for (float& key : keys) key *= scale;
+      check_sort<float, std::uint32_t>(stream, keys, Form::argsort_with_keys, {.direction = direction});
+      check_sort<double, std::uint32_t>(stream, {keys.begin(), keys.begin() + 3000}, Form::keys_in_place,
+                                        {.direction = direction, .stable = true});
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(only_the_bits_in_range_count) {
   Stream stream{device()};
   std::mt19937_64 random{2};

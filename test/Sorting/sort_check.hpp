@@ -100,7 +100,7 @@ void with_combination(unsigned number, std::mt19937_64& random, Check check) {
   const SortOptions options{.direction = random() % 2 == 0 ? Direction::ascending : Direction::descending,
                             .stable = random() % 2 == 0};
   const auto with_key = [&](auto key) {
-    const Pattern pattern = all_patterns[(number + number / 24) % all_patterns.size()];
+    const Pattern pattern = all_patterns[(number + number / 6) % all_patterns.size()];
     const Form form = all_forms[number % all_forms.size()];
     random() % 2 == 0 ? check(key, std::uint32_t{}, pattern, form, options)
                       : check(key, std::int64_t{}, pattern, form, options);

@@ -8,6 +8,7 @@
 
 #include <lanewise/Accelerator/block.hpp>
 #include <lanewise/Accelerator/pipes.hpp>
+#include <lanewise/Sorting/order.hpp>
 #include <lanewise/Sorting/ranked_sort.hpp>
 
 namespace lanewise::detail {
@@ -70,8 +71,8 @@ class BlockRanks {
 
   /// Every thread of the block must make the call. It leaves `digests` unspecified, and ends without a barrier.
   template <class Context>
-  LANEWISE_DEVICE static void find(const Context& context, Bits (&digests)[Items], int count,
-                                   unsigned (&ranks)[Items]) {
+  LANEWISE_DEVICE static void find(const Context& context, const KeyCodec<Bits>& codec, Bits (&digests)[Items],
+                                   int count, unsigned (&ranks)[Items]) {
     const int thread = context.thread();
     Range* const partials = shared<Header>(context)->partials;
     auto* const groups = shared<CountGroup>(context, sizeof(Header));
@@ -90,9 +91,23 @@ class BlockRanks {
     });
     whole = block_range(context, partials, whole);
     // `ranks` holds each key's bin, then its bin and its slot there, then the bin's start and end.
-    for_each_item([&](int i, int position) {
-      ranks[i] = whole.least == whole.greatest ? position : bin_within(whole, digests[i], count);
-    });
+    using Float = std::conditional_t<sizeof(Bits) == 4, float, double>;
+    const auto number = [&](Bits digest) { return reinterpret<Float>(codec.decode(digest)); };
+    const Float least = number(whole.least);
+    const Float scale =
+        codec.negative_flip != 0 ? quotient(static_cast<Float>(count), number(whole.greatest) - least) : 0;
+    if (scale != 0 && std::isfinite(scale)) {
+      // Floats spread more evenly by value than by their bits. Descending, both factors are negative.
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i) {
+        const Float offset = i * Threads < count - thread ? number(digests[i]) - least : 0;
+        ranks[i] = smaller<unsigned>(static_cast<unsigned>(offset * scale), count - 1);
+      }
+    } else {
+      for_each_item([&](int i, int position) {
+        ranks[i] = whole.least == whole.greatest ? position : bin_within(whole, digests[i], count);
+      });
+    }
 
     LANEWISE_NO_UNROLL
     while (true) {
@@ -133,10 +148,16 @@ class BlockRanks {
   }
 
  private:
+  /// Near enough for spacing bins, without the subroutine that a GPU calls for a true division.
+  template <class Float>
+  LANEWISE_DEVICE static Float quotient(Float numerator, Float denominator) {
+    const float root = inverse_sqrt(static_cast<float>(std::abs(denominator)));
+    return std::copysign(numerator * root * root, denominator);
+  }
+
   /// Rises with the digest, and parts the least from the greatest.
   LANEWISE_DEVICE static unsigned bin_within(const Range& range, Bits digest, unsigned bins) {
-    const float inverse = inverse_sqrt(static_cast<float>(range.greatest - range.least) + 1);
-    const float scale = static_cast<float>(bins) * inverse * inverse;
+    const float scale = quotient(static_cast<float>(bins), static_cast<float>(range.greatest - range.least) + 1);
     return smaller(static_cast<unsigned>(static_cast<float>(digest - range.least) * scale), bins - 1);
   }
 

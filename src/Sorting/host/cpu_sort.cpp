@@ -11,6 +11,7 @@
 #include <lanewise/Accelerator/cpu_launch.hpp>
 #include <lanewise/Accelerator/host_queue.hpp>
 #include <lanewise/Sorting/host/job.hpp>
+#include <lanewise/Sorting/network.hpp>
 
 namespace lanewise::detail {
 namespace {
@@ -18,8 +19,28 @@ namespace {
 /// A longer segment is worth the work of several threads.
 constexpr std::int64_t longest_for_one_thread = 1 << 16;
 
+/// Up to here, a network is quicker than a call of vqsort.
+constexpr int longest_for_a_network = 32;
+
 template <class Element>
 void vector_sort(Element* elements, std::int64_t count) {
+  static constexpr auto networks = []<int... Less>(std::integer_sequence<int, Less...>) {
+    return std::array<std::span<const Comparator>, sizeof...(Less) + 1>{{{}, network<NetworkKind::sort, Less + 1>...}};
+  }(std::make_integer_sequence<int, longest_for_a_network>{});
+  if (count <= longest_for_a_network) {
+    for (const Comparator wires : networks[count]) {
+      const Element low = elements[wires.low];
+      const Element high = elements[wires.high];
+      if constexpr (std::is_integral_v<Element>) {
+        const Element swapped = (low ^ high) & -Element{high < low};  // a branch here would be mispredicted
+        elements[wires.low] = low ^ swapped;
+        elements[wires.high] = high ^ swapped;
+      } else if (high < low) {
+        std::swap(elements[wires.low], elements[wires.high]);
+      }
+    }
+    return;
+  }
   thread_local const hwy::Sorter sorter;
   sorter(elements, count, hwy::SortAscending{});
 }

@@ -96,7 +96,7 @@ struct SortQueuedTiles {
   }
 
  private:
-  /// A merge gathers the two pieces that belong in the tile, and sorts them like any tile.
+  /// A merge takes the piece of each run that belongs in the tile.
   template <class Context>
   LANEWISE_DEVICE void run_pass(const Context& context, Notes& notes, const QueuedTile& tile, int pass) const {
     const int count = static_cast<int>(smaller<std::int64_t>(queue.tile, tile.length - tile.offset));
@@ -125,7 +125,7 @@ struct SortQueuedTiles {
     const std::int64_t jump = right - left - from_left;
     sorter.sort(
         context, count, from, left, [=](int position) { return (position < from_left ? 0 : jump) + position; },
-        ends_in_out ? out : spare, tile.begin + tile.offset);
+        ends_in_out ? out : spare, tile.begin + tile.offset, pass == 0 ? Sorter::unsorted : from_left);
   }
 
   /// How many of the first `count` keys of a stable merge come from the first run. Each lane tests one answer.
