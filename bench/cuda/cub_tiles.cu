@@ -77,25 +77,20 @@ void enter_size() {
   }
 }
 
-template <TileWork Work, int... Tiles>
-void enter_sizes() {
-  (enter_size<Work, Tiles>(), ...);
-}
+struct Contenders {
+  template <TileWork Work, int... Tiles>
+  static void enter_sizes() {
+    (enter_size<Work, Tiles>(), ...);
+  }
 
-template <int... Items>
-void enter_exchanges() {
-  (enter<TileWork::exchange, Exchange<Items, cub::WARP_EXCHANGE_SMEM>>(library, "shared"), ...);
-  enter<TileWork::exchange, Exchange<32, cub::WARP_EXCHANGE_SHUFFLE>>(library, "shuffle");
-}
+  template <int... Items>
+  static void enter_exchanges() {
+    (enter<TileWork::exchange, Exchange<Items, cub::WARP_EXCHANGE_SMEM>>(library, "shared"), ...);
+    enter<TileWork::exchange, Exchange<32, cub::WARP_EXCHANGE_SHUFFLE>>(library, "shuffle");
+  }
+};
 
-[[maybe_unused]] const bool registered = [] {
-  enter_exchanges<4, 6, 8, 15, 16, 32>();
-  enter_sizes<TileWork::u32, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192>();
-  enter_sizes<TileWork::u32_pairs, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192>();
-  enter_sizes<TileWork::u64, 128, 1024, 4096>();
-  enter_sizes<TileWork::f32, 128, 1024, 4096>();
-  return true;
-}();
+[[maybe_unused]] const bool registered = (enter_tile_cases<Contenders>(), true);
 
 }  // namespace
 }  // namespace lanewise::bench

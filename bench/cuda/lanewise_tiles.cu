@@ -59,26 +59,21 @@ void enter_shape() {
   }
 }
 
-template <TileWork Work, int... Tiles>
-void enter_sizes() {
-  constexpr int most = Work == TileWork::u32 || Work == TileWork::f32 ? 64 : 32;
-  ((enter_shape<Work, Tiles, most>(), enter_shape<Work, Tiles, most / 2>()), ...);
-}
+struct Contenders {
+  template <TileWork Work, int... Tiles>
+  static void enter_sizes() {
+    constexpr int most = Work == TileWork::u32 || Work == TileWork::f32 ? 64 : 32;
+    ((enter_shape<Work, Tiles, most>(), enter_shape<Work, Tiles, most / 2>()), ...);
+  }
 
-template <int... Items>
-void enter_exchanges() {
-  (enter<TileWork::exchange, Exchange<Items, true>>("lanewise", "shared"), ...);
-  (enter<TileWork::exchange, Exchange<Items, false>>("lanewise", "shuffle"), ...);
-}
+  template <int... Items>
+  static void enter_exchanges() {
+    (enter<TileWork::exchange, Exchange<Items, true>>("lanewise", "shared"), ...);
+    (enter<TileWork::exchange, Exchange<Items, false>>("lanewise", "shuffle"), ...);
+  }
+};
 
-[[maybe_unused]] const bool registered = [] {
-  enter_exchanges<4, 6, 8, 15, 16, 32>();
-  enter_sizes<TileWork::u32, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192>();
-  enter_sizes<TileWork::u32_pairs, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192>();
-  enter_sizes<TileWork::u64, 128, 1024, 4096>();
-  enter_sizes<TileWork::f32, 128, 1024, 4096>();
-  return true;
-}();
+[[maybe_unused]] const bool registered = (enter_tile_cases<Contenders>(), true);
 
 }  // namespace
 }  // namespace lanewise::bench

@@ -94,4 +94,14 @@ void enter(const std::string& library, const std::string& method) {
        size, Operation::threads, Operation::items, Operation::tile_threads, launch});
 }
 
+/// The cases that every library enters its contenders for.
+template <class Contenders>
+void enter_tile_cases() {
+  Contenders::template enter_exchanges<4, 6, 8, 15, 16, 32>();
+  Contenders::template enter_sizes<TileWork::u32, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192>();
+  Contenders::template enter_sizes<TileWork::u32_pairs, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192>();
+  Contenders::template enter_sizes<TileWork::u64, 128, 1024, 4096>();
+  Contenders::template enter_sizes<TileWork::f32, 128, 1024, 4096>();
+}
+
 }  // namespace lanewise::bench
