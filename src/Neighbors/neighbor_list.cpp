@@ -50,8 +50,8 @@ NeighborView<Real> finished_view(detail::ListBuilder& builder, bool repeat) {
 }  // namespace
 
 template <class Real>
-NeighborList<Real>::NeighborList(const Stream& stream, const NeighborOptions& options)
-    : builder_{std::make_unique<detail::ListBuilder>(stream, options, sizeof(Real) == 8)} {}
+NeighborList<Real>::NeighborList(const Stream& stream, const NeighborOptions& options, ArrayAllocator allocate)
+    : builder_{std::make_unique<detail::ListBuilder>(stream, options, sizeof(Real) == 8, std::move(allocate))} {}
 
 template <class Real>
 NeighborList<Real>::NeighborList(NeighborList&&) noexcept = default;
@@ -91,6 +91,11 @@ NeighborView<Real> NeighborList<Real>::update(const NeighborInput<Real>& input) 
 template <class Real>
 NeighborView<Real> NeighborList<Real>::result() {
   return finished_view<Real>(*builder_, false);
+}
+
+template <class Real>
+void NeighborList<Real>::renew_arrays() {
+  builder_->renew_arrays();
 }
 
 template <class Real>

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -76,6 +77,9 @@ class ListOverflow : public Error {
   using Error::Error;
 };
 
+/// Gives device memory for one array of a view, aligned as a Buffer is. The list lets go of it when it grows or ends.
+using ArrayAllocator = std::function<std::shared_ptr<std::byte>(std::size_t bytes)>;
+
 namespace detail {
 class ListBuilder;
 }
@@ -85,8 +89,9 @@ class ListBuilder;
 template <class Real>
 class NeighborList {
  public:
+  /// The arrays come from `allocate`, or else from the stream.
   /// @throws InvalidInput if the options are out of range or contradict each other.
-  NeighborList(const Stream& stream, const NeighborOptions& options);
+  NeighborList(const Stream& stream, const NeighborOptions& options, ArrayAllocator allocate = {});
   NeighborList(NeighborList&&) noexcept;
   NeighborList& operator=(NeighborList&&) noexcept;
   ~NeighborList();
@@ -108,6 +113,10 @@ class NeighborList {
   /// Waits, checks every update since the last check, and hands the list out.
   /// @throws InvalidInput as update() does, and ListOverflow.
   NeighborView<Real> result();
+
+  /// Makes the next update search into new arrays, so that whoever shares the present ones with the ArrayAllocator
+  /// can keep them.
+  void renew_arrays();
 
   /// How many updates had to search, as of the last check.
   [[nodiscard]] std::int64_t searches() const;

@@ -32,6 +32,24 @@ BOOST_AUTO_TEST_CASE(a_list_follows_systems_of_any_size_and_density) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(renewed_arrays_leave_earlier_results_alone) {
+  SceneMaker make{5};
+  for (const ListLayout layout : {ListLayout::pairs, ListLayout::matrix}) {
+    Stream stream{device()};
+    std::vector<std::shared_ptr<std::byte>> kept;
+    NeighborList<double> list{stream, {.cutoff = 1, .layout = layout}, [&](std::size_t bytes) {
+                                return kept.emplace_back(stream.queue().allocate(bytes));
+                              }};
+    std::vector<std::pair<Scene, NeighborView<double>>> results;
+    for (const auto& [atoms, edge] : {std::pair{60, 1.5}, {60, 1.5}, {60, 5.0}, {0, 1.0}, {90, 3.0}}) {
+      const Scene scene = make.cube(atoms, edge);
+      results.emplace_back(scene, list.update(upload(stream, scene.atoms), scene.cell));
+      list.renew_arrays();
+    }
+    for (const auto& [scene, view] : results) BOOST_TEST((sorted(read_pairs(stream, view)) == brute_force(scene, 1)));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_graph_keeps_the_list_right_while_atoms_move_and_the_cell_deforms) {
   for (const ListLayout layout : {ListLayout::rows, ListLayout::matrix}) {
     SceneMaker make{2};

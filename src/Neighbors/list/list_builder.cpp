@@ -4,8 +4,11 @@
 
 namespace lanewise::detail {
 
-ListBuilder::ListBuilder(Stream stream, const NeighborOptions& options, bool is_double)
-    : stream_{std::move(stream)}, rules_{stream_, options}, status_{upload(stream_, std::span{&seen_, 1})} {
+ListBuilder::ListBuilder(Stream stream, const NeighborOptions& options, bool is_double, ArrayAllocator allocate)
+    : stream_{std::move(stream)},
+      rules_{stream_, options},
+      status_{upload(stream_, std::span{&seen_, 1})},
+      allocate_{std::move(allocate)} {
   job_.sink.rules = rules_.pair_rules();
   job_.sink.status = status_.data();
   job_.sink.out.is_double = is_double;
@@ -35,10 +38,12 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
   const bool reshaped = rows != arrays().rows || atoms.count != space.points.input.count ||
                         cells.systems != job_.cells.systems || space.same_set != (queries == nullptr) ||
                         (atoms.offsets == nullptr) != (space.points.systems == nullptr);
-  if (reshaped) {
-    forget_last_search();
+  if (reshaped || renews_) {
+    if (options.skin > 0) forget_last_search();
     space = {};  // so that a failure to allocate leaves no shape that matches
+    if (renews_) drop_arrays();
     size_rows(rows, atoms.count);
+    renews_ = false;
   }
   grids_.grow(stream_, cells.systems);
   if (options.skin > 0) strains_.grow(stream_, cells.systems);
@@ -135,6 +140,14 @@ void ListBuilder::read_status() {
 }
 
 void ListBuilder::forget_last_search() { zero(stream_, std::span{&status_.data()->reusable, 1}); }
+
+void ListBuilder::drop_arrays() {
+  [](auto&... array) { (array.drop(), ...); }(counts_, offsets_, centers_, neighbors_, shifts_, vectors_, distances_);
+  // Results that are kept must not each take the room of the largest so far.
+  if (rules_.is_matrix() || arrays().capacity <= 2 * seen_.pairs + 128) return;
+  job_.sink.out.capacity = 0;
+  zero(stream_, std::span{&status_.data()->most_pairs, 1});
+}
 
 void ListBuilder::size_rows(int rows, int atoms) {
   const NeighborOptions& options = rules_.options();

@@ -2,6 +2,7 @@
 /// What stands behind a NeighborList of either precision: its memory, and the order of its work.
 #pragma once
 
+#include <lanewise/Neighbors/list/list_array.hpp>
 #include <lanewise/Neighbors/list/list_kernels.hpp>
 #include <lanewise/Neighbors/list/list_rules.hpp>
 
@@ -9,12 +10,14 @@ namespace lanewise::detail {
 
 class ListBuilder {
  public:
-  ListBuilder(Stream stream, const NeighborOptions& options, bool is_double);
+  ListBuilder(Stream stream, const NeighborOptions& options, bool is_double, ArrayAllocator allocate);
 
   void enqueue(const AtomInput& atoms, const AtomInput* queries, const CellInput& cells);
 
   /// Waits and checks. After an overflow it grows the arrays, and then repeats the last search or throws ListOverflow.
   void finish(bool repeat);
+
+  void renew_arrays() { renews_ = true; }
 
   [[nodiscard]] const ListRules& rules() const { return rules_; }
   [[nodiscard]] const ListArrays& arrays() const { return job_.sink.out; }
@@ -24,6 +27,7 @@ class ListBuilder {
   }
 
  private:
+  void drop_arrays();
   void size_rows(int rows, int atoms);
   void size_entries(int stride, std::int64_t capacity);
   void search(const std::optional<Grid>& only, const GridRequest& request);
@@ -44,13 +48,15 @@ class ListBuilder {
   Buffer<Strain> strains_;
   Bins points_;
   Bins queries_;
-  Buffer<int> counts_;
-  Buffer<std::int64_t> offsets_;
-  Buffer<int> centers_;
-  Buffer<int> neighbors_;
-  Buffer<Vec3i> shifts_;
-  Buffer<std::byte> vectors_;
-  Buffer<std::byte> distances_;
+  ArrayAllocator allocate_;
+  bool renews_ = false;
+  ListArray<int> counts_{allocate_};
+  ListArray<std::int64_t> offsets_{allocate_};
+  ListArray<int> centers_{allocate_};
+  ListArray<int> neighbors_{allocate_};
+  ListArray<Vec3i> shifts_{allocate_};
+  ListArray<std::byte> vectors_{allocate_};
+  ListArray<std::byte> distances_{allocate_};
 };
 
 }  // namespace lanewise::detail
