@@ -1,10 +1,12 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.24)
 project(lanewise VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Warp-synchronous sorts, neighbour lists and molecular dynamics for GPUs and CPUs")
 
 option(LANEWISE_BUILD_APPS "Build the lanewise program" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_BUILD_BENCH "Build lanewise-bench" ${PROJECT_IS_TOP_LEVEL})
+option(LANEWISE_BUILD_PYTHON "Build the Python package" OFF)
+option(LANEWISE_INSTALL "Give the libraries, headers and CMake package install rules" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -16,6 +18,8 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/Platforms.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Kernels.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(src)
@@ -29,3 +33,4 @@ if(LANEWISE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)
 endif()
+include(cmake/Install.cmake)

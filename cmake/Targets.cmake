@@ -11,42 +11,21 @@ function(lanewise_compile_options target)
   endif()
 endfunction()
 
+# Offers a target as lanewise::NAME, in the tree and once installed.
+function(lanewise_publish target name)
+  add_library(lanewise::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY LANEWISE_LIBRARIES ${target})
+endfunction()
+
 # lanewise_add_library(NAME SOURCES...) declares lanewise::NAME.
 function(lanewise_add_library name)
   add_library(lanewise_${name} STATIC ${ARGN})
-  add_library(lanewise::${name} ALIAS lanewise_${name})
+  lanewise_publish(lanewise_${name} ${name})
   set_target_properties(lanewise_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT LANEWISE_INSTALL)
+    set_target_properties(lanewise_${name} PROPERTIES EXCLUDE_FROM_ALL ON)  # built only if something links it
+  endif()
   target_link_libraries(lanewise_${name} PUBLIC lanewise::headers)
   lanewise_compile_options(lanewise_${name})
-endfunction()
-
-# lanewise_kernel_sources(TARGET SOURCES... [PLATFORMS ...]) compiles each source once for each platform of this build.
-# The source sees its platform as lanewise::compiled_platform.
-function(lanewise_kernel_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" PLATFORMS)
-  set(suffix_cuda cu)
-  set(suffix_hip hip)
-  set(suffix_emulator emulator.cpp)
-  foreach(platform IN LISTS LANEWISE_PLATFORMS)
-    if(arg_PLATFORMS AND NOT platform IN_LIST arg_PLATFORMS)
-      continue()
-    endif()
-    foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
-      cmake_path(ABSOLUTE_PATH source)
-      if(platform STREQUAL cpu)
-        target_sources(${target} PRIVATE ${source})
-        continue()
-      endif()
-      cmake_path(GET source STEM stem)
-      set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${target}.kernels/${stem}.${suffix_${platform}})
-      cmake_path(GET wrapper PARENT_PATH folder)
-      cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${folder} OUTPUT_VARIABLE relative)  # so that ccache hits in any clone
-      file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${relative}\"  // NOLINT(bugprone-suspicious-include)\n")
-      target_sources(${target} PRIVATE ${wrapper})
-      if(platform STREQUAL emulator)
-        # Four widths of every kernel: light optimisation builds in half the time and runs about as fast.
-        set_source_files_properties(${wrapper} PROPERTIES COMPILE_DEFINITIONS LANEWISE_EMULATE COMPILE_OPTIONS -O1)
-      endif()
-    endforeach()
-  endforeach()
 endfunction()

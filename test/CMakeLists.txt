@@ -1,7 +1,3 @@
-# Static, so that the test programs run on a GPU machine without Boost.
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
-
 add_library(test_support OBJECT support/main.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PRIVATE LANEWISE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,5 +1,3 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-
 configure_file(built_platforms.hpp.in ${include_root}/lanewise_built_platforms.hpp)
 
 lanewise_add_library(accelerator cpu_launch.cpp device.cpp host_queue.cpp launch.cpp queue.cpp scan.cpp stream.cpp)
@@ -8,9 +6,15 @@ lanewise_kernel_sources(lanewise_accelerator gpu_queue.cpp PLATFORMS cuda hip)
 target_link_libraries(lanewise_accelerator PRIVATE OpenMP::OpenMP_CXX)
 target_compile_options(lanewise_accelerator PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>)
 
+# CMake adds a GPU's runtime only in projects that enable its language.
+if(LANEWISE_CUDA)
+  target_link_libraries(lanewise_accelerator INTERFACE $<LINK_ONLY:CUDA::cudart_static>)
+endif()
+if(LANEWISE_HIP)
+  target_link_libraries(lanewise_accelerator PRIVATE ${LANEWISE_HIP_RUNTIME})
+endif()
+
 if(LANEWISE_EMULATOR)
-  set(Boost_USE_STATIC_LIBS ON)
-  find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
   target_sources(lanewise_accelerator PRIVATE emulator.cpp)
   target_link_libraries(lanewise_accelerator PRIVATE Boost::context)
 endif()

@@ -1,10 +1,8 @@
-find_package(fmt 9 CONFIG REQUIRED)
-find_package(ZLIB REQUIRED)
-find_path(GEMMI_INCLUDE_DIR gemmi/unitcell.hpp REQUIRED)
-
 lanewise_add_library(formats
   crystallography.cpp extended_xyz.cpp fields.cpp gro_reader.cpp lammps_reader.cpp line_reader.cpp pdb_reader.cpp
   structure.cpp velocity_unit.cpp xyz_comment.cpp xyz_reader.cpp)
-target_link_libraries(lanewise_formats PUBLIC lanewise::neighbors PRIVATE fmt::fmt-header-only ZLIB::ZLIB)
+target_link_libraries(lanewise_formats
+  PUBLIC lanewise::neighbors
+  PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only> ZLIB::ZLIB)
 target_include_directories(lanewise_formats SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR})
 set_source_files_properties(crystallography.cpp PROPERTIES COMPILE_OPTIONS -O1)
