@@ -25,8 +25,12 @@ endif()
 # Static, so that programs run on a GPU machine without Boost.
 set(Boost_USE_STATIC_LIBS ON)
 if(LANEWISE_EMULATOR)
+  if(LANEWISE_BUILD_PYTHON)
+    set(Boost_USE_STATIC_LIBS OFF)  # the static library's thread-local storage keeps a module from loading after PyTorch
+  endif()
   find_package(Boost 1.74 CONFIG QUIET COMPONENTS context)
   lanewise_need(Boost_FOUND "Boost.Context, for LANEWISE_EMULATOR" "apt-get install libboost-context-dev")
+  set(Boost_USE_STATIC_LIBS ON)
 endif()
 if(LANEWISE_BUILD_TESTS)
   find_package(Boost 1.74 CONFIG QUIET COMPONENTS unit_test_framework)

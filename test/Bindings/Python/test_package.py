@@ -16,6 +16,12 @@ def test_no_other_array_library_is_imported():
     assert not {"ase", "cupy", "jax", "torch"} & set(modules)
 
 
+@pytest.mark.parametrize("first", ["torch", "jax"])
+def test_the_module_loads_after_another_library(first):
+    pytest.importorskip(first)
+    subprocess.run([sys.executable, "-c", f"import {first}, lanewise"], check=True)
+
+
 @pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
 def test_an_example_of_the_manual(example):
     """Each asserts what it shows."""
