@@ -68,8 +68,8 @@ if(LANEWISE_BUILD_APPS)
 endif()
 
 if(LANEWISE_BUILD_PYTHON)
-  find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
-  lanewise_need(Python_FOUND "Python 3.10 or later with its headers" "apt-get install python3-dev")
+  find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+  lanewise_need(Python_FOUND "Python 3.11 or later with its headers" "apt-get install python3-dev")
   if(Python_FOUND)
     execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                     OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)

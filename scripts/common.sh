@@ -4,6 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_dir=${LANEWISE_BUILD_DIR:-$root/build}
 PATH=$PATH:/usr/local/cuda/bin:/opt/rocm/bin
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/lanewise/venv
+build_packages=(g++ cmake ninja-build libhwy-dev zlib1g-dev libfmt-dev gemmi-dev libcli11-dev libtomlplusplus-dev
+  nlohmann-json3-dev)
 
 say() { echo "==> $*" >&2; }
 
@@ -34,6 +37,13 @@ install_packages() {
   say "Installing missing packages with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Installs a requirements file into the scripts' own Python environment, which lasts from run to run.
+use_python_tools() {
+  install_packages python3-venv python3-dev
+  [[ -x $tools/bin/pip ]] || python3 -m venv "$tools"
+  "$tools/bin/pip" install --quiet --disable-pip-version-check --no-cache-dir --requirement "$root/$1"
 }
 
 # Such as "80;90", or nothing.
@@ -82,8 +92,7 @@ build() {
   local extra_packages
   read -ra extra_packages <<<"$1"
   shift
-  install_packages g++ cmake ninja-build libhwy-dev zlib1g-dev libfmt-dev gemmi-dev \
-    libcli11-dev libtomlplusplus-dev nlohmann-json3-dev "${extra_packages[@]}"
+  install_packages "${build_packages[@]}" "${extra_packages[@]}"
   choose_gpus
   # Unlike -G, the variable leaves a tree that was made for another generator usable.
   CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} \

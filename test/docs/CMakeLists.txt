@@ -4,6 +4,7 @@ lanewise_extract_examples(accelerator.md cpp graph.inc scale.cpp dispatch.inc ga
 lanewise_extract_examples(sorting.md cpp exchange.inc warp_sort.inc block_sort.inc smallest.inc sort.inc segments.inc)
 lanewise_extract_examples(neighbors.md cpp list.inc nearest.inc batch.inc filters.inc overflow.inc visit.inc)
 lanewise_extract_examples(dynamics.md cpp simulation.inc)
+lanewise_check_excerpts(tutorial.md morse)
 include_directories(${CMAKE_CURRENT_BINARY_DIR})
 
 lanewise_add_test(docs_host SOURCES host.cpp LIBRARIES lanewise::dynamics)

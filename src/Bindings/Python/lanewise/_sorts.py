@@ -1,13 +1,10 @@
 """Sorts of whole arrays, of rows and of segments. docs/python.md is their manual."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import Literal, TypedDict, Unpack
 
 from . import _native
 from ._arguments import INDICES, INT64, WORDS, Array, Call
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
 
 
 class SortOptions(TypedDict, total=False):
@@ -70,19 +67,19 @@ def _sort(
     return kind.adopt(results, call.array)
 
 
-def sort(keys: Array, **options: "Unpack[SortOptions]") -> Array:
+def sort(keys: Array, **options: Unpack[SortOptions]) -> Array:
     """A sorted copy of 32- or 64-bit integers or floats. Keys outside the segments stay where they are."""
     return _sort(Call(keys, "keys"), None, 0, **options)[0]
 
 
-def sort_pairs(keys: Array, values: Array, **options: "Unpack[SortOptions]") -> tuple[Array, Array]:
+def sort_pairs(keys: Array, values: Array, **options: Unpack[SortOptions]) -> tuple[Array, Array]:
     """Sorted copies of the keys, and of values of the same shape that follow them."""
     call = Call(keys, "keys")
     sorted_keys, sorted_values = _sort(call, call.lend(values, "values", WORDS), 0, **options)
     return sorted_keys, sorted_values
 
 
-def argsort(keys: Array, *, dtype: Literal["int32", "int64"] = "int64", **options: "Unpack[SortOptions]") -> Array:
+def argsort(keys: Array, *, dtype: Literal["int32", "int64"] = "int64", **options: Unpack[SortOptions]) -> Array:
     """The positions along the last axis that put the keys in stable sorted order."""
     if dtype not in ("int32", "int64"):
         raise ValueError(f"dtype must be 'int32' or 'int64', not {dtype!r}")
