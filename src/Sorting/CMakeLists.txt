@@ -3,4 +3,7 @@ lanewise_kernel_sources(lanewise_sorting host/sample_sort.cpp host/segmented_sor
 lanewise_kernel_sources(lanewise_sorting host/vendor_call.cpp PLATFORMS cuda hip)
 target_link_libraries(lanewise_sorting
   PUBLIC lanewise::accelerator
-  PRIVATE OpenMP::OpenMP_CXX hwy::hwy_contrib $<TARGET_NAME_IF_EXISTS:lanewise_vendor_sort>)
+  PRIVATE OpenMP::OpenMP_CXX hwy::hwy_contrib)
+if(TARGET lanewise::vendor_sort)
+  target_link_libraries(lanewise_sorting PRIVATE lanewise::vendor_sort)
+endif()
