@@ -1,4 +1,4 @@
-// Melts a crystal of Morse atoms, and fails unless the energy is conserved.
+// Simulates a hot crystal of Morse atoms, and fails unless the energy is conserved.
 #include <iostream>
 
 #include <lanewise/Accelerator/dispatch.hpp>

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from lanewise import NeighborList, neighbor_list
@@ -122,3 +124,10 @@ def test_shifts_that_only_the_skin_needs_are_not_handed_out(library):
     found = NeighborList(2.0, skin=0.5, shifts=False, vectors=True).update(library.array(system(8)[0]))
     assert found.shifts is None
     assert found.vectors.shape == (len(found.neighbors), 3)
+
+
+def test_a_pickled_list_keeps_its_options():
+    reused = NeighborList(2.0, skin=0.5, half=True, exclusions=[(0, 1)])
+    positions = [[0, 0, 0], [1, 0, 0], [2.2, 0, 0]]
+    reused.update(positions)
+    assert pickle.loads(pickle.dumps(reused)).update(positions).centers.tolist() == [0, 1]

@@ -128,6 +128,10 @@ class _Searcher:
         self.for_gradients: _native.Search | None = None
         self.differentiable = options.vectors or options.distances
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy, such as that of a model which holds a list, has the options alone."""
+        return _Searcher, (self.options,)
+
     def run(self, inputs: tuple[Array, ...], copy: bool) -> Neighbors:
         call = Call(inputs[0], "positions")
         if not (self.differentiable and call.kind.needs_gradient(*inputs)):
