@@ -1,0 +1,147 @@
+#include <fmt/format.h>
+
+#include <lanewise/Generator/print/dialect.hpp>
+#include <lanewise/Generator/print/items.hpp>
+#include <lanewise/Sorting/order.hpp>
+
+namespace lanewise::generator::detail {
+namespace {
+
+using Expressions = std::vector<std::string>;
+
+constexpr std::string_view plain_comparator = R"(
+#define ORDER(a, b) { const Item least = lesser(x[a], x[b]); x[b] = greater(x[a], x[b]); x[a] = least; }
+)";
+
+constexpr std::string_view multiplying_comparator = R"(
+// On NVIDIA GPUs comparisons share one pipe while the multiplier stands idle, so two comparators in three take the
+// greater item as a + b - least. The grid's depth, 1, keeps the compiler from turning that back into additions.
+$function uint other_word(uint a, uint b, uint least) { return least * ($one ^ 0xFFFFFFFEu) + (a * $one + b); }
+$function Item other_of(Item a, Item b, Item least, bool compare) {
+  const Item compared = greater(a, b);
+  const Item computed = $other_words;
+  return compare ? compared : computed;
+}
+
+#define ORDER(a, b) { \
+  const Item least = lesser(x[a], x[b]); x[b] = other_of(x[a], x[b], least, (a + b) % 3 == 0); x[a] = least; }
+)";
+
+std::string word_of(std::string_view vector, int size, int index) {
+  return size == 1 ? std::string{vector} : fmt::format("{}.{}", vector, "xyzw"[index]);
+}
+
+/// A key or value in memory has its low word first.
+Expressions stored_words(std::string_view name, int size) {
+  Expressions words;
+  for (int i = size - 1; i >= 0; --i) words.push_back(word_of(name, size, i));
+  return words;
+}
+
+class ItemPrinter {
+ public:
+  explicit ItemPrinter(const Shape& shape)
+      : shape_{shape},
+        dialect_{dialect_of(shape.target)},
+        key_size_{bytes_of(shape.key) / 4},
+        value_size_{bytes_of(shape.value) / 4} {}
+
+  [[nodiscard]] Words words() const {
+    const bool single = shape_.item_words() == 1;
+    const bool multiplies = shape_.preset == Preset::nvidia;
+    return {{"key_type", type(key_size_)},
+            {"value_type", type(value_size_)},
+            {"item_type", type(shape_.vector_words())},
+            {"padding", item(Expressions(shape_.item_words(), "0xFFFFFFFFu"))},
+            {"fetch", fetch()},
+            {"put", put()},
+            {"before", before(0)},
+            {"lesser", single ? "min(a, b)" : "before(b, a) ? b : a"},
+            {"greater", single ? "max(a, b)" : "before(b, a) ? a : b"},
+            {"comparator", std::string{multiplies ? multiplying_comparator : plain_comparator}},
+            {"other_words", each_word("other_word(a{0}, b{0}, least{0})")},
+            {"taken", multiplies ? each_word("other{0} * $one") : "other"},
+            {"shuffled", each_word("SHUFFLE_XOR(item{0}, mask)")}};
+  }
+
+ private:
+  [[nodiscard]] std::string type(int size) const {
+    return size <= 1 ? "uint" : substitute(dialect_.vector, {{"size", std::to_string(size)}});
+  }
+
+  [[nodiscard]] std::string vector(const Expressions& words) const {
+    if (words.size() == 1) return words.front();
+    return fmt::format("{}({})", substitute(dialect_.make_vector, {{"size", std::to_string(words.size())}}),
+                       fmt::join(words, ", "));
+  }
+
+  [[nodiscard]] std::string item(Expressions words) const {
+    words.resize(shape_.vector_words(), "0u");
+    return vector(words);
+  }
+
+  [[nodiscard]] std::string word(std::string_view name, int index) const {
+    return word_of(name, shape_.item_words(), index);
+  }
+
+  [[nodiscard]] std::string each_word(std::string_view pattern) const {
+    Expressions words;
+    for (int i = 0; i < shape_.item_words(); ++i) words.push_back(fmt::format(fmt::runtime(pattern), word("", i)));
+    return item(words);
+  }
+
+  /// Compares from the word `first` on.
+  [[nodiscard]] std::string before(int first) const {
+    const int size = !dialect_.join.empty() && first + 1 < shape_.item_words() ? 2 : 1;
+    const auto part = [&](std::string_view name) {
+      if (size == 1) return word(name, first);
+      return substitute(dialect_.join, {{"high", word(name, first)}, {"low", word(name, first + 1)}});
+    };
+    if (first + size == shape_.item_words()) return fmt::format("{} < {}", part("a"), part("b"));
+    return fmt::format("{0} < {1} || ({0} == {1} && ({2}))", part("a"), part("b"), before(first + size));
+  }
+
+  /// The library's KeyCodec, word by word. Both ways invert the same bits, given the key's sign.
+  [[nodiscard]] std::string recode(Expressions& words, bool encoding) const {
+    const bool floating = shape_.key == KeyType::f32 || shape_.key == KeyType::f64;
+    const bool is_signed = shape_.key != KeyType::u32 && shape_.key != KeyType::u64;
+    const auto codec = lanewise::detail::KeyCodec<std::uint64_t>::of(is_signed, floating, shape_.descending);
+    const bool sign_flipped = !encoding && (codec.flip & codec.sign) != 0;
+    const std::string sign =
+        fmt::format("const uint negative = 0u - ({}{} >> 31);\n", sign_flipped ? "~" : "", words[0]);
+    for (int i = 0; i < key_size_; ++i) {
+      const auto part = [&](std::uint64_t bits) { return static_cast<std::uint32_t>(bits >> (32 - 32 * i)); };
+      if (part(codec.flip) != 0) words[i] += fmt::format(" ^ 0x{:08X}u", part(codec.flip));
+      if (floating) words[i] += fmt::format(" ^ (negative & 0x{:08X}u)", part(codec.negative_flip));
+    }
+    return floating ? sign : "";
+  }
+
+  [[nodiscard]] std::string fetch() const {
+    Expressions words = stored_words("key", key_size_);
+    std::string text = "const Key key = keys[index];\n" + recode(words, true);
+    if (value_size_ > 0) text += "const Value value = values[index];\n";
+    for (const std::string& value : stored_words("value", value_size_)) words.push_back(value);
+    return fmt::format("{}return {};", text, item(words));
+  }
+
+  [[nodiscard]] std::string put() const {
+    Expressions words;
+    for (int i = 0; i < shape_.item_words(); ++i) words.push_back(word("item", i));
+    std::string text = recode(words, false);
+    text += fmt::format("keys[index] = {};", vector({words.rbegin() + value_size_, words.rend()}));
+    if (value_size_ == 0) return text;
+    return text + fmt::format("\nvalues[index] = {};", vector({words.rbegin(), words.rbegin() + value_size_}));
+  }
+
+  const Shape& shape_;
+  const Dialect& dialect_;
+  int key_size_;
+  int value_size_;
+};
+
+}  // namespace
+
+Words item_words(const Shape& shape) { return ItemPrinter{shape}.words(); }
+
+}  // namespace lanewise::generator::detail
