@@ -5,7 +5,7 @@ find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 add_executable(lanewise
-  main.cpp devices.cpp energy.cpp neighbors.cpp run.cpp output_file.cpp
+  main.cpp devices.cpp energy.cpp generate.cpp neighbors.cpp run.cpp output_file.cpp
   run/initial_state.cpp run/input.cpp run/input_value.cpp run/progress_bar.cpp run/recorder.cpp)
 target_include_directories(lanewise PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(lanewise SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})

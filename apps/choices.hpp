@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <lanewise/Accelerator/error.hpp>
 #include <lanewise/Forces/lennard_jones.hpp>
@@ -15,7 +15,7 @@
 namespace lanewise::app {
 
 template <class Value>
-using Choices = std::initializer_list<std::pair<std::string_view, Value>>;
+using Choices = std::vector<std::pair<std::string_view, Value>>;
 
 inline const Choices<CutoffForm> cutoff_forms{{"truncated", CutoffForm::truncated},
                                               {"shifted", CutoffForm::shifted},
@@ -30,7 +30,7 @@ inline std::string plain_spelling(std::string word) {
 }
 
 template <class Value>
-std::string words_of(Choices<Value> choices, std::string_view separator) {
+std::string words_of(const Choices<Value>& choices, std::string_view separator) {
   std::string words;
   for (const auto& choice : choices) words.append(words.empty() ? "" : separator).append(choice.first);
   return words;
@@ -38,7 +38,7 @@ std::string words_of(Choices<Value> choices, std::string_view separator) {
 
 /// @throws InvalidInput with a message that reads on from the name of the option or key.
 template <class Value>
-Value choose(Choices<Value> choices, const std::string& typed) {
+Value choose(const Choices<Value>& choices, const std::string& typed) {
   for (const auto& [word, value] : choices) {
     if (word == plain_spelling(typed)) return value;
   }

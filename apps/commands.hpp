@@ -9,6 +9,7 @@
 
 #include <lanewise/Accelerator/device.hpp>
 #include <lanewise/Dynamics/simulation.hpp>
+#include <lanewise/Generator/options.hpp>
 
 namespace lanewise::app {
 
@@ -35,6 +36,14 @@ struct EnergyOptions {
   ComputeOptions compute;
 };
 
+struct GenerateOptions {
+  generator::Options sort;
+  std::optional<std::int64_t> count;  ///< of the keys in a row, if the manifest is to list launches
+  std::int64_t rows = 1;
+  std::string output_dir;
+  bool overwrite = false;
+};
+
 struct NeighborsOptions {
   std::string structure;
   std::int64_t frame = 0;
@@ -57,6 +66,8 @@ struct RunOptions {
 void devices_command();
 
 void energy_command(const EnergyOptions& options);
+
+void generate_command(const GenerateOptions& options);
 
 void neighbors_command(const NeighborsOptions& options);
 

@@ -23,17 +23,17 @@ const Choices<std::optional<Platform>> platforms{
 const Choices<Precision> precisions{
     {"single", Precision::mixed}, {"mixed", Precision::mixed}, {"double", Precision::full}};
 
-template <class Value>
-void add_choice(CLI::App& command, const std::string& name, Value& value, const Choices<Value>& choices,
-                const std::string& help) {
-  const auto store = [name, &value, &choices](const std::string& typed) {
+template <class Stored, class Value>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Stored& value, const Choices<Value>& choices,
+                        const std::string& help) {
+  const auto store = [name, &value, choices](const std::string& typed) {
     try {
       value = choose(choices, typed);
     } catch (const InvalidInput& error) {
       throw CLI::ValidationError{name, error.what()};
     }
   };
-  command.add_option_function<std::string>(name, store, help)->type_name(words_of(choices, "|"));
+  return command.add_option_function<std::string>(name, store, help)->type_name(words_of(choices, "|"));
 }
 
 void add_compute_options(CLI::App& command, ComputeOptions& options,
@@ -63,6 +63,43 @@ CLI::App& add_energy(CLI::App& program, EnergyOptions& options) {
   command.add_option("--forces", options.forces, "Write fx fy fz, one atom a line")->type_name("OUT");
   add_overwrite_flag(command, options.overwrite);
   add_compute_options(command, options.compute);
+  return command;
+}
+
+template <class Enumeration>
+Choices<Enumeration> generator_choices() {
+  Choices<Enumeration> choices;
+  for (const std::string_view word : generator::words_for(Enumeration{})) {
+    choices.emplace_back(word, static_cast<Enumeration>(choices.size()));
+  }
+  return choices;
+}
+
+CLI::App& add_generate(CLI::App& program, GenerateOptions& options) {
+  using namespace generator;
+  CLI::App& command = *program.add_subcommand("generate", "Write a sort as OpenCL C, Vulkan GLSL or CUDA source");
+  Options& sort = options.sort;
+  add_choice(command, "--target", sort.target, generator_choices<Target>(), "The language")->required();
+  add_choice(command, "--key", sort.key, generator_choices<KeyType>(), "Default: u32");
+  add_choice(command, "--value", sort.value, generator_choices<ValueType>(), "What follows each key (default: none)");
+  command.add_flag("--descending", sort.descending, "Largest first");
+  add_choice(command, "--preset", sort.preset, generator_choices<Preset>(),
+             "Defaults of the shape (default: nvidia for CUDA, else portable)");
+  command.add_option("--lanes", sort.lanes, "In a warp or sub-group: 4, 8, 16, 32 or 64")->type_name("W");
+  command.add_option("--keys-per-lane", sort.keys_per_lane, "1 to 128")->type_name("K");
+  command.add_option("--warps", sort.warps, "In a block; need not be a power of two")->type_name("N");
+  command.add_option("--shared-bytes", sort.shared_bytes, "The most shared memory for a block")->type_name("BYTES");
+  add_choice(command, "--exchange", sort.exchange, generator_choices<Exchange>(),
+             "Between lanes: by shuffles or through local memory (default: auto)");
+  command.add_option("--name", sort.name, "Of the files, and the prefix of the kernels (default: sort)");
+  CLI::Option* count =
+      command.add_option("--count", options.count, "List the launches for this many keys in the manifest")
+          ->type_name("N");
+  command.add_option("--rows", options.rows, "And for this many rows of them")->type_name("R")->needs(count);
+  command.add_option("-o,--output-dir", options.output_dir, "Folder for the source and its manifest")
+      ->type_name("DIR")
+      ->required();
+  add_overwrite_flag(command, options.overwrite);
   return command;
 }
 
@@ -104,10 +141,12 @@ int dispatch(int argc, char** argv) {
   program.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
   program.require_subcommand(0, 1);  // with a minimum of 1, a misspelt subcommand would be reported as a missing one
   EnergyOptions energy_options;
+  GenerateOptions generate_options;
   NeighborsOptions neighbors_options;
   RunOptions run_options;
   const CLI::App& devices = *program.add_subcommand("devices", "List the devices that this build can use");
   const CLI::App& energy = add_energy(program, energy_options);
+  const CLI::App& generate = add_generate(program, generate_options);
   const CLI::App& neighbors = add_neighbors(program, neighbors_options);
   const CLI::App& run = add_run(program, run_options);
   try {
@@ -119,6 +158,8 @@ int dispatch(int argc, char** argv) {
   if (run.parsed()) return run_command(run_options);
   if (energy.parsed()) {
     energy_command(energy_options);
+  } else if (generate.parsed()) {
+    generate_command(generate_options);
   } else if (neighbors.parsed()) {
     neighbors_command(neighbors_options);
   } else if (devices.parsed()) {

@@ -47,7 +47,7 @@ class InputValue {
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
 
   template <class Value>
-  [[nodiscard]] Value choice(Choices<Value> choices) const {
+  [[nodiscard]] Value choice(const Choices<Value>& choices) const {
     const std::string typed = text();
     try {
       return choose(choices, typed);

@@ -64,6 +64,7 @@ Outcome Workspace::shell(const std::string& command) const {
 }
 
 std::string Workspace::on_device(const std::string& arguments) {
+  if (arguments.starts_with("generate")) return "lanewise " + arguments;  // it uses no device
   return "lanewise " + arguments + " --platform " + std::string{name_of(device().platform)};
 }
 
