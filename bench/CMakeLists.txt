@@ -5,13 +5,21 @@ find_package(ZLIB REQUIRED)
 set(LANEWISE_BENCH_VESIN "" CACHE PATH "The folder of vesin's Python package, whose C library the benchmarks then time")
 set(LANEWISE_BENCH_CCCL "" CACHE PATH "The include folder of a newer CCCL, whose CUB the benchmarks also time")
 
-add_executable(lanewise-bench bench.cpp host_sorts.cpp lj.cpp main.cpp neighbor_scenes.cpp neighbors.cpp
+add_executable(lanewise-bench bench.cpp generated.cpp host_sorts.cpp lj.cpp main.cpp neighbor_scenes.cpp neighbors.cpp
                tile_suites.cpp vesin_peer.cpp)
 target_include_directories(lanewise-bench PRIVATE .)
 target_link_libraries(lanewise-bench PRIVATE lanewise::lanewise CLI11::CLI11 fmt::fmt-header-only OpenMP::OpenMP_CXX
                       ZLIB::ZLIB)
 lanewise_compile_options(lanewise-bench)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+include(${PROJECT_SOURCE_DIR}/test/Generator/rig/Rig.cmake)
+target_link_libraries(lanewise-bench PRIVATE generator_rig)
+if(LANEWISE_OPENCL)
+  find_package(Boost 1.74 CONFIG REQUIRED)
+  target_sources(lanewise-bench PRIVATE boost_compute_peer.cpp)
+  target_link_libraries(lanewise-bench PRIVATE Boost::headers)
+endif()
 
 if(LANEWISE_BENCH_VESIN)
   set_source_files_properties(vesin_peer.cpp PROPERTIES COMPILE_DEFINITIONS LANEWISE_WITH_VESIN
@@ -29,7 +37,7 @@ function(lanewise_add_cub_peer name include_dir)
 endfunction()
 
 if(LANEWISE_CUDA)
-  target_sources(lanewise-bench PRIVATE cuda/lanewise_tiles.cu)
+  target_sources(lanewise-bench PRIVATE cuda/lanewise_tiles.cu cuda/native_tiles.cu)
   lanewise_add_cub_peer(bench_cub_sorts "" cuda/cub_sorts.cu)
   lanewise_add_cub_peer(bench_cub_tiles "${LANEWISE_BENCH_CCCL}" cuda/cub_tiles.cu)
   if(LANEWISE_BENCH_CCCL)

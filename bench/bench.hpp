@@ -69,6 +69,7 @@ void warp_sort_suite(Session& session);
 void block_sort_suite(Session& session);
 void segmented_sort_suite(Session& session);
 void device_sort_suite(Session& session);
+void generated_suite(Session& session);
 void neighbors_suite(Session& session);
 void lj_suite(Session& session);
 
