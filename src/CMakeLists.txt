@@ -21,6 +21,7 @@ endif()
 
 add_subdirectory(Accelerator)
 add_subdirectory(Sorting)
+add_subdirectory(Generator)
 add_subdirectory(Neighbors)
 add_subdirectory(Forces)
 add_subdirectory(Dynamics)
@@ -29,4 +30,4 @@ add_subdirectory(Bindings)
 
 add_library(lanewise_all INTERFACE)
 add_library(lanewise::lanewise ALIAS lanewise_all)
-target_link_libraries(lanewise_all INTERFACE lanewise::dynamics lanewise::formats)
+target_link_libraries(lanewise_all INTERFACE lanewise::dynamics lanewise::formats lanewise::generator)
