@@ -1,8 +1,10 @@
 /// @file
-/// Molecular dynamics of a Lennard-Jones system on any platform.
+/// Molecular dynamics of Lennard-Jones atoms or of molecules, on any platform.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -10,6 +12,7 @@
 #include <lanewise/Accelerator/error.hpp>
 #include <lanewise/Accelerator/stream.hpp>
 #include <lanewise/Dynamics/system.hpp>
+#include <lanewise/Forces/force_field.hpp>
 #include <lanewise/Forces/lennard_jones.hpp>
 
 namespace lanewise {
@@ -24,22 +27,59 @@ struct Langevin {
   std::uint64_t seed = 1;
 };
 
+/// A Monte Carlo barostat, which scales the cell and the centres of the molecules. It takes the thermostat's
+/// temperature and seed.
+struct Barostat {
+  double pressure = 1;
+  int interval = 25;  ///< steps between attempts
+};
+
 /// How a Simulation integrates.
 struct SimulationOptions {
-  double time_step = 0;  ///< may be 0 to evaluate energies and forces only
-  constants::UnitSystem units = constants::reduced_units;
+  double time_step = 0;                                    ///< may be 0 to evaluate energies and forces only
+  constants::UnitSystem units = constants::reduced_units;  ///< a ForceField is always in real units
   Precision precision = Precision::mixed;
   std::optional<Langevin> thermostat = {};  ///< none for constant energy
   std::optional<double> skin = {};  ///< of the neighbour list; it changes the speed and never which pairs interact
+  std::optional<Barostat> barostat = {};  ///< for a ForceField in a periodic cell, with a thermostat
 };
 
 /// Totals over the system at one step, without tail corrections.
 struct Observables {
   double potential_energy = 0;
   double kinetic_energy = 0;
-  double virial = 0;               ///< the sum of r.F over pairs
-  double temperature = 0;          ///< over 3N degrees of freedom with a thermostat, 3N - 3 without
-  std::optional<double> pressure;  ///< only where all axes are periodic
+  double virial = 0;       ///< the sum of r.F over pairs
+  double temperature = 0;  ///< over 3N degrees of freedom less the constraints, and 3 fewer without a thermostat
+  std::optional<double> pressure;  ///< only for Lennard-Jones atoms, where all axes are periodic
+  EnergyTerms terms = {};
+};
+
+/// When Simulation::minimize() stops.
+struct MinimizeOptions {
+  int iterations = 1000;
+  double force_tolerance = 0.25;  ///< on the root mean square over the atoms, without what the constraints bear
+};
+
+/// How far Simulation::minimize() came.
+struct Minimized {
+  int iterations = 0;
+  double rms_force = 0;
+  bool converged = false;
+};
+
+/// All that a Simulation needs, beside its constructor's arguments, to go on bitwise as if it had never stopped.
+struct SimulationState {
+  std::int64_t step = 0;
+  Cell cell;
+  std::vector<Vec3d> positions;       ///< by place in the engine
+  std::vector<Vec3d> velocities;      ///< half a step before the positions
+  std::vector<Vec3d> list_positions;  ///< what the neighbour list was built from
+  std::vector<int> ids;               ///< the atom at each place; none if atoms keep their numbers
+  std::vector<Vec3i> wraps;           ///< with `ids`: the cell vectors taken off each position
+  std::array<int, 3> mesh{};          ///< of the Ewald sum; zeros without one
+  double volume_step = 0;             ///< the barostat's largest change, and its attempts since that was last adapted
+  int attempts = 0;
+  int acceptances = 0;
 };
 
 /// A run that blew up. The message names the step and the atom.
@@ -55,6 +95,10 @@ class Simulation {
   /// @throws InvalidInput for values out of range, and for atoms so close that their force is not finite.
   Simulation(const Stream& stream, const System& system, const LennardJones& potential,
              const SimulationOptions& options);
+  /// Molecules that straddle the cell's faces are made whole, and positions and velocities are made to meet the
+  /// constraints. The forces on virtual sites go to their parents.
+  Simulation(const Stream& stream, const Coordinates& start, const ForceField& force_field,
+             const SimulationOptions& options);
   Simulation(Simulation&&) noexcept;
   Simulation& operator=(Simulation&&) noexcept;
   ~Simulation();
@@ -62,6 +106,20 @@ class Simulation {
   /// Takes `steps` steps and waits for them.
   /// @throws Unstable if an atom moves more than half the cutoff in one step.
   void advance(std::int64_t steps);
+
+  /// Lowers the energy of a ForceField within its constraints, by L-BFGS. Velocities keep their instant, and the step
+  /// its number. `proceeds` is asked before each iteration.
+  Minimized minimize(const MinimizeOptions& options = {}, const std::function<bool()>& proceeds = {});
+
+  /// The present state. Taking it does not change the trajectory.
+  SimulationState save();
+
+  /// Goes back, or on, to a state that was saved from a simulation with the same atoms, forces and options.
+  /// @throws InvalidInput if its sizes do not match or its values are out of range.
+  void restore(const SimulationState& state);
+
+  /// The present cell, which a barostat changes.
+  [[nodiscard]] Cell cell() const;
 
   /// The steps taken so far.
   [[nodiscard]] std::int64_t step() const;

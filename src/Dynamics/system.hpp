@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <lanewise/Constants/units.hpp>
+#include <lanewise/Forces/topology.hpp>
 #include <lanewise/Neighbors/cell.hpp>
 
 namespace lanewise {
@@ -27,6 +28,13 @@ struct System {
   void validate() const;
 };
 
+/// Where the atoms of a Topology are, in Angstrom and Angstrom/fs.
+struct Coordinates {
+  Cell cell;
+  std::vector<Vec3d> positions;
+  std::vector<Vec3d> velocities;  ///< one for each atom, or none for atoms at rest
+};
+
 /// A cubic crystal structure.
 enum class Lattice { simple_cubic, body_centered, face_centered };
 
@@ -40,5 +48,8 @@ void assign_types(System& system, std::span<const double> fractions, std::uint64
 /// Draws Maxwell-Boltzmann velocities without net momentum, scaled to exactly `temperature`
 /// over 3N - 3 degrees of freedom.
 void draw_velocities(System& system, double temperature, const constants::UnitSystem& units, std::uint64_t seed);
+
+/// Draws Maxwell-Boltzmann velocities without net momentum. A Simulation then removes what the constraints forbid.
+void draw_velocities(Coordinates& coordinates, const Topology& topology, double temperature, std::uint64_t seed);
 
 }  // namespace lanewise
