@@ -6,7 +6,7 @@ build_dir=${LANEWISE_BUILD_DIR:-$root/build}
 PATH=$PATH:/usr/local/cuda/bin:/opt/rocm/bin
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/lanewise/venv
 build_packages=(g++ cmake ninja-build libhwy-dev zlib1g-dev libfmt-dev gemmi-dev libcli11-dev libtomlplusplus-dev
-  nlohmann-json3-dev)
+  nlohmann-json3-dev libnetcdf-dev)
 
 say() { echo "==> $*" >&2; }
 
