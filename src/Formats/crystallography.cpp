@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <string>
 
 #include <gemmi/elem.hpp>
@@ -29,6 +30,15 @@ double standard_mass(std::string_view symbol) {
   return element == gemmi::El::X ? 1 : element.weight();
 }
 
+int nearest_element(double mass) {
+  const auto distance = [&](int number) { return std::abs(gemmi::Element{number}.weight() - mass); };
+  int nearest = 1;
+  for (int number = 2; number <= max_atomic_number; ++number) {
+    if (distance(number) < distance(nearest)) nearest = number;
+  }
+  return nearest;
+}
+
 std::array<Vec3d, 3> vectors_from_parameters(Vec3d lengths, Vec3d angles) {
   if (std::min({lengths.x, lengths.y, lengths.z}) < 0) throw InvalidInput{"a cell length is negative"};
   const double sum = angles.x + angles.y + angles.z;
@@ -42,6 +52,18 @@ std::array<Vec3d, 3> vectors_from_parameters(Vec3d lengths, Vec3d angles) {
     vectors[axis] = {column.x, column.y + 0.0, column.z};  // Adding zero turns a right angle's -0 into 0.
   }
   return vectors;
+}
+
+CellParameters parameters_of(const Cell& cell) {
+  if (!cell.fully_periodic()) return {};
+  cell.validate();
+  const auto unit = [](Vec3d vector) { return (1 / length(vector)) * vector; };
+  const auto& [a, b, c] = cell.vectors;
+  const Vec3d normal = unit(cross(a, b));
+  const Vec3d rising = std::copysign(1.0, dot(c, normal)) * unit(c);
+  return {.lengths = {length(a), length(b), length(c)},
+          .cosines = {dot(unit(b), rising), dot(unit(a), rising), dot(unit(a), unit(b))},
+          .turn = {unit(a), cross(normal, unit(a)), normal}};
 }
 
 }  // namespace lanewise::formats

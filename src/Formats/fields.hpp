@@ -18,7 +18,7 @@ namespace lanewise::formats {
 /// The parts of a line.
 using Fields = std::vector<std::string_view>;
 
-/// Throws InvalidInput with the cause alone: read_structure() adds the file and the line.
+/// Throws InvalidInput with the cause alone: refuse_at() adds the file and the line.
 template <class... Values>
 [[noreturn]] void refuse(fmt::format_string<const Values&...> cause, const Values&... values) {
   throw InvalidInput{fmt::vformat(cause, fmt::make_format_args(values...))};

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <string>
@@ -22,10 +23,33 @@ void check_stream(gzFile file) {
   if (status != Z_OK) refuse("the gzip data is corrupt");
 }
 
+std::unique_ptr<gzFile_s, int (*)(gzFile)> open_file(const std::filesystem::path& path) {
+  gzFile file = gzopen(path.c_str(), "rb");
+  if (file == nullptr) refuse("cannot open the file: {}", std::generic_category().message(errno));
+  return {file, gzclose};
+}
+
 }  // namespace
 
-LineReader::LineReader(const std::filesystem::path& path) : file_{gzopen(path.c_str(), "rb"), gzclose} {
-  if (!file_) refuse("cannot open the file: {}", std::generic_category().message(errno));
+std::string read_bytes(const std::filesystem::path& path, std::size_t most) {
+  const auto file = open_file(path);
+  std::string bytes;
+  for (int added = 1; added > 0 && bytes.size() < most;) {
+    const std::size_t kept = bytes.size();
+    bytes.resize(kept + std::min(first_buffer_bytes, most - kept));
+    added = gzread(file.get(), &bytes[kept], static_cast<unsigned>(bytes.size() - kept));
+    check_stream(file.get());
+    bytes.resize(kept + added);
+  }
+  return bytes;
+}
+
+void refuse_at(const std::filesystem::path& path, const std::optional<LineReader>& lines, const InvalidInput& error) {
+  const std::int64_t line = lines ? lines->line_number() : 0;
+  refuse("{}{}: {}", path.string(), line > 0 ? fmt::format(", line {}", line) : "", error.what());
+}
+
+LineReader::LineReader(const std::filesystem::path& path) : file_{open_file(path)} {
   buffer_.resize(first_buffer_bytes);
   unread_ = std::string_view{buffer_.data(), buffer_.size()}.substr(0, 0);
 }

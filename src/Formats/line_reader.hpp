@@ -1,5 +1,5 @@
 /// @file
-/// Reads a plain or gzipped text file a line at a time.
+/// Reads a plain or gzipped file, as bytes or a line at a time.
 #pragma once
 
 #include <cstddef>
@@ -7,8 +7,11 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
+
+#include <lanewise/Accelerator/error.hpp>
 
 struct gzFile_s;
 
@@ -52,5 +55,12 @@ class LineReader {
   std::int64_t lines_read_ = 0;
   bool on_line_ = false;
 };
+
+/// The start of a file: all of it, or else `most` bytes.
+std::string read_bytes(const std::filesystem::path& path, std::size_t most);
+
+/// Throws `error` again, with the file and the line that was being read before its cause.
+[[noreturn]] void refuse_at(const std::filesystem::path& path, const std::optional<LineReader>& lines,
+                            const InvalidInput& error);
 
 }  // namespace lanewise::formats

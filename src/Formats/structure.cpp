@@ -70,8 +70,7 @@ Structure read_structure(const std::filesystem::path& path, std::int64_t frame) 
   try {
     return formats::read_frame(path, frame, lines);
   } catch (const InvalidInput& error) {
-    const std::int64_t line = lines ? lines->line_number() : 0;
-    formats::refuse("{}{}: {}", path.string(), line > 0 ? fmt::format(", line {}", line) : "", error.what());
+    formats::refuse_at(path, lines, error);
   }
 }
 
