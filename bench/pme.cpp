@@ -1,0 +1,59 @@
+// The time of a step with PME: DHFR, and boxes of water at 2 fs with a thermostat.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "pme_jobs.hpp"
+
+namespace lanewise::bench {
+namespace {
+
+constexpr std::int64_t dhfr_atoms = 23'558;
+
+void check(const Job& job, const Comparison& result) {
+  const Sample& first = result.ours.samples.front();
+  const Sample& last = result.ours.samples.back();
+  const double atoms = job.molecules.topology.atoms();
+  const auto require = [&](bool right, const std::string& fault) {
+    require_right(right, fmt::format("{}, {} atoms at {:.1f} us a step: {}", job.name, atoms, result.row.ours, fault));
+  };
+  // The bounds allow five standard deviations, and the bias of the time step.
+  require(std::abs(last.temperature / bath_temperature - 1) < 0.025 + 5 / std::sqrt(atoms),
+          fmt::format("the temperature is {} K", last.temperature));
+  if (job.ensemble == Ensemble::nve) {
+    const double change = last.potential_energy + last.kinetic_energy - first.potential_energy - first.kinetic_energy;
+    require(std::abs(change) < 1e-3 * last.kinetic_energy, fmt::format("the energy changed by {} kcal/mol", change));
+  }
+  if (job.molecules.prmtop.empty()) {
+    constexpr double liquid = -9.52;  // kcal/mol for each molecule, within the cutoff
+    const double each = 3 * last.potential_energy / atoms;
+    require(std::abs(each - liquid) < 0.1 + 10 / std::sqrt(atoms), fmt::format("a molecule has {} kcal/mol", each));
+  }
+}
+
+}  // namespace
+
+void pme_suite(Session& session) {
+  const bool on_cpu = session.stream.device().platform == Platform::cpu;
+  std::vector<Job> jobs;
+  const auto add = [&](const std::string& name, std::optional<Molecules> molecules, Ensemble ensemble, double step) {
+    if (!molecules) return;
+    const int atoms = molecules->topology.atoms();
+    const int interval = on_cpu ? std::clamp(2'000'000 / atoms, 20, 500) : std::clamp(80'000'000 / atoms, 200, 2000);
+    jobs.push_back({name, std::move(*molecules), ensemble, step, interval, 3, interval});
+  };
+  if (session.wants("dhfr_jac", dhfr_atoms)) add("dhfr_jac", dhfr(), Ensemble::nvt, 4);
+  if (session.wants("dhfr_jac-nve", dhfr_atoms)) add("dhfr_jac-nve", dhfr(), Ensemble::nve, 2);
+  using Sizes = std::vector<std::int64_t>;
+  for (const std::int64_t atoms : session.items_or(on_cpu ? Sizes{3000} : Sizes{3000, 100'000, 1'000'000})) {
+    if (session.wants("water")) add("water", water(session, atoms), Ensemble::nvt, 2);
+  }
+  compare(session, jobs, [&](const Job& job, const Comparison& result) {
+    check(job, result);
+    session.report(result.row);
+  });
+}
+
+}  // namespace lanewise::bench
