@@ -13,6 +13,13 @@ target_link_libraries(lanewise-bench PRIVATE lanewise::lanewise CLI11::CLI11 fmt
 lanewise_compile_options(lanewise-bench)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+# The program holds OpenMM's script, so that it runs wherever it is copied.
+file(READ openmm_peer.py openmm_script)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS openmm_peer.py)
+file(CONFIGURE OUTPUT openmm_peer.inc CONTENT "R\"python(@openmm_script@)python\"" @ONLY)
+target_sources(lanewise-bench PRIVATE openmm_peer.cpp pme.cpp pme_jobs.cpp pme_physics.cpp)
+set_source_files_properties(openmm_peer.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
 include(${PROJECT_SOURCE_DIR}/test/Generator/rig/Rig.cmake)
 target_link_libraries(lanewise-bench PRIVATE generator_rig)
 if(LANEWISE_OPENCL)

@@ -72,5 +72,7 @@ void device_sort_suite(Session& session);
 void generated_suite(Session& session);
 void neighbors_suite(Session& session);
 void lj_suite(Session& session);
+void pme_suite(Session& session);
+void pme_physics_suite(Session& session);
 
 }  // namespace lanewise::bench

@@ -24,11 +24,16 @@ void print_progress(const std::string& suite, const Row& row) {
 }
 
 int run(int argc, char** argv) {
-  const std::map<std::string, Suite> suites{
-      {"exchange", exchange_suite},       {"warp-sort", warp_sort_suite},
-      {"block-sort", block_sort_suite},   {"segmented-sort", segmented_sort_suite},
-      {"device-sort", device_sort_suite}, {"generated", generated_suite},
-      {"neighbors", neighbors_suite},     {"lj", lj_suite}};
+  const std::map<std::string, Suite> suites{{"exchange", exchange_suite},
+                                            {"warp-sort", warp_sort_suite},
+                                            {"block-sort", block_sort_suite},
+                                            {"segmented-sort", segmented_sort_suite},
+                                            {"device-sort", device_sort_suite},
+                                            {"generated", generated_suite},
+                                            {"neighbors", neighbors_suite},
+                                            {"lj", lj_suite},
+                                            {"pme", pme_suite},
+                                            {"pme-physics", pme_physics_suite}};
   const std::map<std::string, Platform> platforms{
       {"cpu", Platform::cpu}, {"cuda", Platform::cuda}, {"hip", Platform::hip}};
   CLI::App app{"Times Lanewise beside its peers, checks each result, and writes CSV."};
