@@ -24,8 +24,6 @@ void check(int status) {
 class Dataset {
  public:
   explicit Dataset(std::string bytes) : bytes_{std::move(bytes)} {
-    // The library reads a header in blocks, past the end of a small file. Data read from this padding is NaN.
-    bytes_.append(8192, '\xFF');
     check(nc_open_mem("restart", NC_NOWRITE, bytes_.size(), bytes_.data(), &id_));
   }
   Dataset(const Dataset&) = delete;
@@ -54,7 +52,7 @@ class Dataset {
     for (double& value : values) {
       constexpr double unwritten = 1e36;  // just below the library's fill value
       if (!(std::abs(value) < unwritten) || !std::isfinite(value *= scale))
-        refuse("'{}' has a value that is missing or not finite: the file is cut short, or its run blew up", name);
+        refuse("'{}' has a value that was never written or is not finite", name);
     }
     return values;
   }

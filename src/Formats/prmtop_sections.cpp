@@ -15,16 +15,20 @@ constexpr std::int64_t max_columns = 1024;
 
 enum class Kind { unused, integers, reals, names };
 
+bool among(std::string_view flag, std::initializer_list<std::string_view> flags) {
+  return std::ranges::count(flags, flag) > 0;
+}
+
 Kind kind_of(std::string_view flag) {
-  const auto among = [&](std::initializer_list<std::string_view> flags) { return std::ranges::count(flags, flag) > 0; };
-  if (among({"ATOM_NAME", "RESIDUE_LABEL", "AMBER_ATOM_TYPE"})) return Kind::names;
-  if (among({"POINTERS", "ATOMIC_NUMBER", "ATOM_TYPE_INDEX", "NUMBER_EXCLUDED_ATOMS", "EXCLUDED_ATOMS_LIST",
-             "NONBONDED_PARM_INDEX", "RESIDUE_POINTER", "BONDS_INC_HYDROGEN", "BONDS_WITHOUT_HYDROGEN",
-             "ANGLES_INC_HYDROGEN", "ANGLES_WITHOUT_HYDROGEN", "DIHEDRALS_INC_HYDROGEN", "DIHEDRALS_WITHOUT_HYDROGEN",
-             "CMAP_COUNT", "CMAP_RESOLUTION", "CMAP_INDEX"})) {
+  if (among(flag, {"ATOM_NAME", "RESIDUE_LABEL", "AMBER_ATOM_TYPE"})) return Kind::names;
+  if (among(flag, {"POINTERS", "ATOMIC_NUMBER", "ATOM_TYPE_INDEX", "NUMBER_EXCLUDED_ATOMS", "EXCLUDED_ATOMS_LIST",
+                   "NONBONDED_PARM_INDEX", "RESIDUE_POINTER", "BONDS_INC_HYDROGEN", "BONDS_WITHOUT_HYDROGEN",
+                   "ANGLES_INC_HYDROGEN", "ANGLES_WITHOUT_HYDROGEN", "DIHEDRALS_INC_HYDROGEN",
+                   "DIHEDRALS_WITHOUT_HYDROGEN", "CMAP_COUNT", "CMAP_RESOLUTION", "CMAP_INDEX"})) {
     return Kind::integers;
   }
-  if (among({"CHARGE", "MASS", "BOND_FORCE_CONSTANT", "BOND_EQUIL_VALUE", "ANGLE_FORCE_CONSTANT", "ANGLE_EQUIL_VALUE",
+  if (among(flag,
+            {"CHARGE", "MASS", "BOND_FORCE_CONSTANT", "BOND_EQUIL_VALUE", "ANGLE_FORCE_CONSTANT", "ANGLE_EQUIL_VALUE",
              "DIHEDRAL_FORCE_CONSTANT", "DIHEDRAL_PERIODICITY", "DIHEDRAL_PHASE", "SCEE_SCALE_FACTOR",
              "SCNB_SCALE_FACTOR", "LENNARD_JONES_ACOEF", "LENNARD_JONES_BCOEF", "HBOND_ACOEF", "HBOND_BCOEF"}) ||
       flag.starts_with("CMAP_PARAMETER_")) {
@@ -121,13 +125,37 @@ void read_section(LineReader& lines, Take take) {
 }
 
 /// Passes over a section, which may hold an unimplemented term only if all its values are zero.
-void skip_section(LineReader& lines, const std::string& flag) {
+/// Returns how many values its lines have room for, if it has one for each atom, and otherwise 0.
+std::size_t skip_section(LineReader& lines, const std::string& flag) {
   const auto term = unimplemented_term(flag);
   const auto refuse_term = [&] { refuse("{} is not supported", *term); };
   if (flag == "CTITLE") refuse_term();
-  read_section(lines, [&](std::string_view line, const std::string&) {
+  const bool per_atom = among(flag, {"TREE_CHAIN_CLASSIFICATION", "JOIN_ARRAY", "IROTAT", "RADII", "SCREEN"});
+  std::size_t room = 0;
+  read_section(lines, [&](std::string_view line, const std::string& format) {
     if (term && line.find_first_not_of(" \t0.+-EeDd") != npos) refuse_term();
+    if (per_atom) room += parse_format(format).count;
   });
+  return room;
+}
+
+PrmtopSection read_values(LineReader& lines, Kind kind) {
+  PrmtopSection section;
+  std::optional<Layout> layout;
+  read_section(lines, [&](std::string_view text, const std::string& format) {
+    if (format.empty()) refuse("values come before %FORMAT");
+    if (!layout) layout = parse_format(format);
+    const auto [count, width] = *layout;
+    if (text.size() > count * width || (kind != Kind::names && text.size() % width != 0))
+      refuse("the line's {} characters do not fit the columns of {}", text.size(), excerpt(format));
+    for (std::size_t first = 0; first < (kind == Kind::names ? count * width : text.size()); first += width) {
+      const std::string_view field = columns(text, first, width);
+      if (kind == Kind::names) section.names.emplace_back(field);
+      if (kind == Kind::integers) section.integers.push_back(parse_integer(field));
+      if (kind == Kind::reals) section.reals.push_back(parse_real(field, "value"));
+    }
+  });
+  return section;
 }
 
 template <class Value>
@@ -145,37 +173,33 @@ PrmtopSections::PrmtopSections(LineReader& lines) {
   if (!line || !after("%flag", *line))
     refuse("expected %VERSION and %FLAG: this is no prmtop file, or one from before Amber 7");
 
+  std::string flag;
+  std::size_t room = 0;
+  bool has_box = false;
   for (; line; line = lines.next_filled()) {
-    const std::string flag = upper_case(*after("%flag", *line));
+    flag = upper_case(*after("%flag", *line));
     const Kind kind = kind_of(flag);
+    room = 0;
+    has_box = has_box || flag == "BOX_DIMENSIONS";
     try {
       if (kind == Kind::unused) {
-        skip_section(lines, flag);
+        room = skip_section(lines, flag);
         continue;
       }
       if (has(flag)) refuse("the section comes twice");
-      Section& section = sections_[flag];
-      std::optional<Layout> layout;
-      read_section(lines, [&](std::string_view text, const std::string& format) {
-        if (format.empty()) refuse("values come before %FORMAT");
-        if (!layout) layout = parse_format(format);
-        const auto [count, width] = *layout;
-        if (text.size() > count * width || (kind != Kind::names && text.size() % width != 0))
-          refuse("the line's {} characters do not fit the columns of {}", text.size(), excerpt(format));
-        for (std::size_t first = 0; first < (kind == Kind::names ? count * width : text.size()); first += width) {
-          const std::string_view field = columns(text, first, width);
-          if (kind == Kind::names) section.names.emplace_back(field);
-          if (kind == Kind::integers) section.integers.push_back(parse_integer(field));
-          if (kind == Kind::reals) section.reals.push_back(parse_real(field, "value"));
-        }
-      });
+      sections_[flag] = read_values(lines, kind);
     } catch (const InvalidInput& error) {
       refuse("%FLAG {}: {}", excerpt(flag), error.what());
     }
   }
+  // CMAP and 12-6-4 terms come after the unused sections, and nothing announces them.
+  const auto pointers = integers("POINTERS");
+  if ((among(flag, {"SOLVENT_POINTERS", "ATOMS_PER_MOLECULE"}) && !has_box) ||
+      (room > 0 && !pointers.empty() && std::cmp_less(room, pointers[0])))
+    refuse("the file is cut short in %FLAG {}", flag);
 }
 
-const PrmtopSections::Section& PrmtopSections::find(std::string_view flag) const {
+const PrmtopSection& PrmtopSections::find(std::string_view flag) const {
   const auto found = sections_.find(flag);
   if (found == sections_.end()) refuse("%FLAG {} is missing", flag);
   return found->second;

@@ -14,6 +14,13 @@
 
 namespace lanewise::formats {
 
+/// The values of a section, which are of one kind.
+struct PrmtopSection {
+  std::vector<int> integers;
+  std::vector<double> reals;
+  std::vector<std::string> names;  ///< padded with blank ones to whole lines
+};
+
 /// Holds the sections that a Topology is made from. Each accessor refuses a section that is missing or of another size.
 class PrmtopSections {
  public:
@@ -30,15 +37,9 @@ class PrmtopSections {
   [[nodiscard]] std::span<const std::string> names(std::string_view flag, std::size_t count) const;
 
  private:
-  struct Section {
-    std::vector<int> integers;
-    std::vector<double> reals;
-    std::vector<std::string> names;  ///< padded with blank ones to whole lines
-  };
+  [[nodiscard]] const PrmtopSection& find(std::string_view flag) const;
 
-  [[nodiscard]] const Section& find(std::string_view flag) const;
-
-  std::map<std::string, Section, std::less<>> sections_;
+  std::map<std::string, PrmtopSection, std::less<>> sections_;
 };
 
 }  // namespace lanewise::formats
