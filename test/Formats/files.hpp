@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include <zlib.h>
+
 #include <lanewise/Accelerator/error.hpp>
 #include <lanewise/Formats/structure.hpp>
 
@@ -40,6 +42,19 @@ class ScratchFile {
 
   std::filesystem::path path_;
 };
+
+inline std::string content_of(const std::filesystem::path& path) {
+  std::ifstream file{path, std::ios::binary};
+  return {std::istreambuf_iterator<char>{file}, {}};
+}
+
+inline std::string gzipped(const std::string& text) {
+  const ScratchFile file{"packed.gz", ""};
+  gzFile stream = gzopen(file.path().c_str(), "wb1");
+  gzwrite(stream, text.data(), static_cast<unsigned>(text.size()));
+  gzclose(stream);
+  return content_of(file.path());
+}
 
 /// Reads `content` from a file called `name`.
 inline Structure read_text(const std::string& name, const std::string& content, std::int64_t frame = 0) {
@@ -85,11 +100,16 @@ inline void check_same(const Structure& found, const Structure& expected) {
   BOOST_CHECK(found.velocity_unit == expected.velocity_unit);
 }
 
+/// The ways in which editors save a text.
+inline std::vector<std::string> saved_forms(const std::string& clean) {
+  return {replaced(clean, "\n", "\r\n"), replaced(clean, "\n", " \t\n"), "\xEF\xBB\xBF" + clean, clean + "\n\n",
+          clean.substr(0, clean.size() - 1)};
+}
+
 /// Checks that the ways in which editors save a file do not change what is read.
 inline void check_saved_forms(const std::string& name, const std::string& clean) {
   const Structure expected = read_text(name, clean);
-  for (const std::string& saved : {replaced(clean, "\n", "\r\n"), replaced(clean, "\n", " \t\n"),
-                                   "\xEF\xBB\xBF" + clean, clean + "\n\n", clean.substr(0, clean.size() - 1)}) {
+  for (const std::string& saved : saved_forms(clean)) {
     check_same(read_text(name, saved), expected);
     check_same(read_text(name, saved, -1), expected);
   }

@@ -1,8 +1,6 @@
 #include <iterator>
 #include <sstream>
 
-#include <zlib.h>
-
 #include "files.hpp"
 #include "tables.hpp"
 
@@ -10,15 +8,6 @@ namespace lanewise::test {
 namespace {
 
 const std::string two_frames = "1\n\nAr 1 2 3\n2\n\nNe 4 5 6\nKr 7 8 9\n";
-
-std::string gzipped(const std::string& text) {
-  const ScratchFile file{"packed.gz", ""};
-  gzFile stream = gzopen(file.path().c_str(), "wb1");
-  gzwrite(stream, text.data(), static_cast<unsigned>(text.size()));
-  gzclose(stream);
-  std::ifstream packed{file.path(), std::ios::binary};
-  return {std::istreambuf_iterator<char>{packed}, {}};
-}
 
 std::string repeated(const std::string& text, int times) {
   std::string all;
