@@ -24,6 +24,9 @@ void check(int status) {
 class Dataset {
  public:
   explicit Dataset(std::string bytes) : bytes_{std::move(bytes)} {
+    // The library reads a header in blocks, past the end of a file that holds little else. As data, this is NaN.
+    constexpr std::size_t small = 16 << 10;
+    if (bytes_.size() < small) bytes_.append(small, '\xFF');
     check(nc_open_mem("restart", NC_NOWRITE, bytes_.size(), bytes_.data(), &id_));
   }
   Dataset(const Dataset&) = delete;
@@ -52,7 +55,7 @@ class Dataset {
     for (double& value : values) {
       constexpr double unwritten = 1e36;  // just below the library's fill value
       if (!(std::abs(value) < unwritten) || !std::isfinite(value *= scale))
-        refuse("'{}' has a value that was never written or is not finite", name);
+        refuse("'{}' has a value that is missing or not finite: the file is cut short, or its run blew up", name);
     }
     return values;
   }

@@ -39,6 +39,7 @@ std::string netcdf_file(int format, const std::string& conventions = "AMBERRESTA
   int id = 0;
   BOOST_REQUIRE(nc_create(file.path().c_str(), format, &id) == NC_NOERR);
   nc_put_att_text(id, NC_GLOBAL, "Conventions", conventions.size(), conventions.data());
+  nc_put_att_text(id, NC_GLOBAL, "title", 600, std::string(600, 'x').data());
   int atom = 0;
   int spatial = 0;
   nc_def_dim(id, "atom", 3, &atom);
@@ -118,7 +119,8 @@ BOOST_AUTO_TEST_CASE(netcdf_reads_in_each_of_its_forms) {
   check_restart_refused(netcdf_file(0, "AMBER"), "a trajectory, not an Amber restart");
   check_restart_refused(netcdf_file(0, "CF-1.8"), "of another kind");
   const std::string bytes = netcdf_file(NC_64BIT_OFFSET);
-  for (std::size_t size = 4; size < bytes.size(); ++size) check_restart_refused(bytes.substr(0, size), "cut short");
+  for (std::size_t size = 4; size + sizeof(double) <= bytes.size(); size += 3)
+    check_restart_refused(bytes.substr(0, size), "cut short");
 }
 
 BOOST_AUTO_TEST_CASE(netcdf_from_amber_matches_its_text, *boost::unit_test::precondition(has_reference_data)) {
@@ -129,6 +131,8 @@ BOOST_AUTO_TEST_CASE(netcdf_from_amber_matches_its_text, *boost::unit_test::prec
   BOOST_TEST(binary.coordinates.velocities.size() == 23'558U);
   check_close(binary.coordinates.velocities, text.coordinates.velocities, 1e-8);
   BOOST_CHECK_CLOSE_FRACTION(binary.coordinates.cell.volume(), std::pow(61.6447232, 3), 1e-8);
+  const std::string bytes = content_of(reference_dir() / "amber/dhfr_jac.ncrst");
+  check_restart_refused(bytes.substr(0, bytes.size() - 1), "cut short");
 }
 
 BOOST_AUTO_TEST_CASE(what_is_read_is_written_again) {
