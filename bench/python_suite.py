@@ -97,23 +97,25 @@ def require(right: bool, what: str) -> None:
         raise SystemExit(f"wrong result: {what}")
 
 
-def median_microseconds(
-    work: Work, wait: Callable[[], None] = lambda: None, seconds: Callable[[], float] | None = None
-) -> float:
-    """`seconds` gives the time of the last call in place of the clock."""
+def timed_calls(work: Work, wait: Callable[[], None] = lambda: None) -> Iterator[float]:
+    """The microseconds of each call after a warm-up."""
     budget, fewest, most = 0.1, 3, 401
-    times: list[float] = []
-    result = None
+    spent, result = 0.0, None
     for turn in range(-2, most):
+        if turn >= fewest and spent > budget:
+            break
         start = time.perf_counter()
         result = work(turn % 2)
         wait()
+        seconds = time.perf_counter() - start
         if turn >= 0:
-            times.append(seconds() if seconds else time.perf_counter() - start)
-        if len(times) >= fewest and sum(times) > budget:
-            break
+            spent += seconds
+            yield 1e6 * seconds
     del result
-    return 1e6 * statistics.median(times)
+
+
+def median_microseconds(work: Work, wait: Callable[[], None] = lambda: None) -> float:
+    return statistics.median(timed_calls(work, wait))
 
 
 def time_vesin(
@@ -161,9 +163,11 @@ def time_reuse(scene: Scene, name: str, layout: Any, inputs: list[Any], **batch:
 
     ours = median_microseconds(update)
     scene.check(update(0))
-    in_place = partial(update, copy=False)
-    cpp = median_microseconds(in_place, seconds=lambda: reused._searcher.plain.seconds)
-    note = f"adds {ours - cpp:.1f} us, and {median_microseconds(in_place) - cpp:.1f} us with copy=False"
+    # Without a copy, the library does just what it does for a caller in C++.
+    calls = [(total, 1e6 * reused._searcher.plain.seconds) for total in timed_calls(partial(update, copy=False))]
+    cpp = statistics.median(inner for _, inner in calls)
+    added = statistics.median(total - inner for total, inner in calls)
+    note = f"adds {ours - cpp:.1f} us, and {added:.1f} us with copy=False"
     return Row(f"{name}-reused", scene.case.atoms, ours, {"lanewise-c++": cpp}, note)
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._kinds import NUMPY, Kind, kind_of
+from ._kinds import NUMPY, Kind, kind_of, name_of
 
 Array = Any  # of NumPy, PyTorch, JAX or CuPy; as an argument, a list too
 
@@ -42,20 +42,20 @@ def _from_plain(data: Any, name: str) -> Any:
         raise ValueError(f"{name} is not an array of numbers: {error}") from None
 
 
-def read_as(kind: Kind, array: Any, name: str, types: Types) -> str:
-    dtype = types.read_as.get(kind.dtype(array))
+def read_as(array: Any, name: str, types: Types) -> str:
+    dtype = types.read_as.get(name_of(array.dtype))
     if dtype is not None:
         return dtype
     if 0 in array.shape and types is not WORDS:  # an empty list has no type of its own
         return types.read_as["int64"]
-    raise TypeError(f"{name} must hold {types.words}, not {kind.dtype(array)}")
+    raise TypeError(f"{name} must hold {types.words}, not {name_of(array.dtype)}")
 
 
 def on_host(data: Any, name: str, types: Types) -> Any:
     """An option's array, of any kind and from any device, in NumPy."""
     kind = kind_of(data.__class__)
     array = _from_plain(data, name) if kind is None else kind.to_numpy(data)
-    return array.astype(read_as(NUMPY, array, name, types), copy=False)
+    return array.astype(read_as(array, name, types), copy=False)
 
 
 class Call:
@@ -70,7 +70,7 @@ class Call:
         self.name = name
 
     def lend_first(self, types: Types) -> object:
-        return self.kind.lend(self.array, read_as(self.kind, self.array, self.name, types))
+        return self.kind.lend(self.array, read_as(self.array, self.name, types))
 
     def beside(self, data: Any, name: str, host_serves: bool = False) -> tuple[Kind, Any]:
         """Another argument, checked for its device. With `host_serves`, lists and NumPy arrays stay on the host."""
@@ -94,4 +94,4 @@ class Call:
 
     def lend(self, data: Any, name: str, types: Types, host_serves: bool = False) -> object:
         kind, array = self.beside(data, name, host_serves)
-        return kind.lend(array, read_as(kind, array, name, types))
+        return kind.lend(array, read_as(array, name, types))

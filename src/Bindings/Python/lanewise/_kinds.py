@@ -11,7 +11,8 @@ from ._native import Export
 
 
 @functools.cache
-def _name_of(dtype: Any) -> str:
+def name_of(dtype: Any) -> str:
+    """Such as "float32", for the element type of any library."""
     return str(getattr(dtype, "name", dtype)).removeprefix("torch.")
 
 
@@ -21,9 +22,6 @@ class Kind:
     name = "NumPy"
     export = Export.numpy
     shares_stream = True  # later work of the library follows ours without our waiting
-
-    def dtype(self, array: Any) -> str:
-        return _name_of(array.dtype)
 
     def gpu(self, array: Any) -> str | None:
         """The name of the array's device, or None for the CPU."""
@@ -71,12 +69,13 @@ class _Torch(Kind):
         return self._torch._C._cuda_getCurrentRawStream(array.get_device()) if array.is_cuda else 0
 
     def lend(self, array: Any, dtype: str) -> object:
-        if _name_of(array.dtype) != dtype or not array.is_contiguous():
-            array = array.detach().to(getattr(self._torch, dtype)).contiguous()
+        wanted = getattr(self._torch, dtype)
+        if array.dtype is not wanted or not array.is_contiguous():
+            array = array.detach().to(wanted).contiguous()
         return self._to_dlpack(array)
 
     def adopt(self, results: Sequence[Any], like: Any) -> Sequence[Any]:
-        from_dlpack = self._torch.from_dlpack
+        from_dlpack = self._torch._C._from_dlpack  # what torch.from_dlpack calls for a capsule
         return [None if result is None else from_dlpack(result) for result in results]
 
     def from_numpy(self, array: Any, like: Any) -> Any:
@@ -130,7 +129,7 @@ class _Jax(Kind):
         return None if array.device.platform == "cpu" else str(array.device)
 
     def lend(self, array: Any, dtype: str) -> object:
-        if _name_of(array.dtype) != dtype:
+        if name_of(array.dtype) != dtype:
             array = array.astype(self._jax.dtypes.canonicalize_dtype(dtype))
         return array.block_until_ready().__dlpack__()
 

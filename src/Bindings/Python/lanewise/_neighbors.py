@@ -12,6 +12,8 @@ from ._arguments import DOUBLES, FLAGS, INT32, INT64, REALS, SINGLES, Array, Cal
 Layout = Literal["pairs", "rows", "matrix", "compact"]
 Order = Literal["as_found", "by_index", "by_distance"]
 
+_NUMBERS = (float, int)
+
 
 @dataclass(slots=True)
 class Neighbors:
@@ -66,7 +68,7 @@ class Inputs(NamedTuple):
 
 
 def _cutoffs(cutoff: float | Array) -> tuple[float, bytes]:
-    if isinstance(cutoff, float | int):
+    if isinstance(cutoff, _NUMBERS):
         return float(cutoff), b""
     matrix = on_host(cutoff, "cutoff", DOUBLES)
     if matrix.ndim == 0:
@@ -97,7 +99,7 @@ def search(native: _native.Search, call: Call, inputs: tuple[Array, ...], copy: 
     reals = REALS
     if queries is not None:
         query_kind, queries = call.beside(queries, "queries")
-        precisions = {read_as(query_kind, queries, "queries", REALS), read_as(kind, call.array, call.name, REALS)}
+        precisions = {read_as(queries, "queries", REALS), read_as(call.array, call.name, REALS)}
         reals = DOUBLES if "float64" in precisions and kind.has_float64() else SINGLES
         queries = query_kind.lend(queries, reals.read_as["float64"])
     arrays, compact_bits = native.update(
