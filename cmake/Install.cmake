@@ -38,7 +38,7 @@ endfunction()
 
 get_property(libraries GLOBAL PROPERTY LANEWISE_LIBRARIES)
 set(component_needs "")
-set(all_packages "")
+set(all_packages Threads)  # first, since some packages link it without finding it
 foreach(library IN LISTS libraries)
   get_target_property(component ${library} EXPORT_NAME)
   lanewise_linked_packages(${library} packages)
