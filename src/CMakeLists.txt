@@ -21,6 +21,7 @@ endif()
 
 add_subdirectory(Accelerator)
 add_subdirectory(Sorting)
+add_subdirectory(Generator)
 add_subdirectory(Neighbors)
 add_subdirectory(Forces)
 add_subdirectory(Dynamics)

@@ -46,7 +46,7 @@ function(lanewise_add_test name)
   endforeach()
 endfunction()
 
-foreach(folder Constants Accelerator Sorting Neighbors Forces Dynamics Formats Bindings docs)
+foreach(folder Constants Accelerator Sorting Generator Neighbors Forces Dynamics Formats Bindings docs)
   add_subdirectory(${folder})
 endforeach()
 if(LANEWISE_BUILD_APPS)
