@@ -21,8 +21,12 @@ void check_target(const Shape& shape, Target target) {
 
 void check_sub_groups(const Shape& shape, std::uint32_t status) {
   if (status == 0) return;
-  throw InvalidInput{fmt::format("the sort was generated for full sub-groups of {} lanes, but the device gave it {}",
-                                 shape.lanes, status)};
+  if (static_cast<int>(status) == shape.lanes) {
+    throw InvalidInput{
+        "the device's sub-groups are not whole runs of consecutive threads: exchange through local memory"};
+  }
+  throw InvalidInput{
+      fmt::format("the sort was generated for sub-groups of {} lanes, but the device gave it {}", shape.lanes, status)};
 }
 
 std::vector<Launch> checked_plan(const Shape& shape, Extent extent, const BufferSizes& sizes) {

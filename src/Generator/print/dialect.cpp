@@ -23,7 +23,7 @@ typedef struct Place Place;
 #endif
 #define SUB_GROUP_SIZE get_max_sub_group_size()
 #define SUB_GROUPS_FIT (SUB_GROUP_SIZE == LANES && get_num_sub_groups() == WARPS)
-#define RANK (get_sub_group_id() * LANES + get_sub_group_local_id())
+#define SUB_GROUP_RANK (get_sub_group_id() * LANES + get_sub_group_local_id())
 )",
     .function = "FUNCTION",
     .unroll = "_Pragma(\"unroll\")",
@@ -65,7 +65,7 @@ constexpr Dialect glsl{
 #define SHUFFLE_XOR subgroupShuffleXor
 #define SUB_GROUP_SIZE gl_SubgroupSize
 #define SUB_GROUPS_FIT (SUB_GROUP_SIZE == LANES && gl_NumSubgroups == WARPS)
-#define RANK (gl_SubgroupID * LANES + gl_SubgroupInvocationID)
+#define SUB_GROUP_RANK (gl_SubgroupID * LANES + gl_SubgroupInvocationID)
 )",
     .memory = R"(layout(local_size_x = THREADS) in;
 layout(constant_id = 0) const uint kernel = 0u;
@@ -102,7 +102,7 @@ typedef unsigned int uint;
     .shuffle_opening = R"(#define SHUFFLE_XOR(word, mask) __shfl_xor_sync(~0u, word, mask)
 #define SUB_GROUP_SIZE warpSize
 #define SUB_GROUPS_FIT (blockDim.x == THREADS)
-#define RANK threadIdx.x
+#define SUB_GROUP_RANK threadIdx.x
 )",
     .function = "FUNCTION",
     .unroll = "_Pragma(\"unroll\")",

@@ -40,6 +40,7 @@ $opening
 #define PITCH $pitch  // from lane to lane in shared memory: odd, which avoids bank conflicts
 #define SLOTS (THREADS * PITCH)
 #define REGISTERS $register_count
+#define RANK $thread
 #define NOWHERE 0xFFFFFFFFu
 #define UNROLL $unroll
 #define ROLLED $rolled
@@ -300,7 +301,7 @@ $function void merge_across($BUFFERS Job job, uint ways) {
   const uint row = block / job.row_blocks;
   const uint origin = row * job.stride;
   const uint count = length_of($buffers job, row);
-  const Column column = column_at(block % job.row_blocks * THREADS + $thread, TILE, TILE, ways, job.gap, job.flip);
+  const Column column = column_at(block % job.row_blocks * THREADS + RANK, TILE, TILE, ways, job.gap, job.flip);
   if (target_of(column, ways, 1u) >= count) return;
   Item x[REGISTERS];
   UNROLL for (uint i = 0u; i < ways; ++i) {

@@ -14,11 +14,12 @@ namespace detail {
 namespace {
 
 constexpr std::string_view checked_sub_groups = R"($shuffle_opening
-// In sub-groups of another size, a kernel reports that size and touches no key.
-#define CHECK_SUB_GROUPS if (!SUB_GROUPS_FIT) { if ($thread == 0u) status[0] = SUB_GROUP_SIZE; return; }
+// Reports sub-groups that are not runs of LANES consecutive threads. If their size is wrong, no key is touched.
+#define CHECK_SUB_GROUPS \
+  if (!SUB_GROUPS_FIT || SUB_GROUP_RANK != RANK) status[0] = SUB_GROUP_SIZE; if (!SUB_GROUPS_FIT) return;
 )";
 
-constexpr std::string_view no_sub_groups = "#define RANK $thread\n#define CHECK_SUB_GROUPS\n";
+constexpr std::string_view no_sub_groups = "#define CHECK_SUB_GROUPS\n";
 
 constexpr std::string_view merge_slab =
     R"(ROLLED for (uint index = 0u; index < SLAB_STEPS && step_at(index).run < span; ++index) {
