@@ -63,7 +63,6 @@ class Workload {
 Options options_for(bool pairs) { return {.value = pairs ? ValueType::u32 : ValueType::none}; }
 
 void time_arrays(Session& session, Rig& rig, [[maybe_unused]] Target target, const std::string& name, bool pairs) {
-  rig.build(options_for(pairs));
   for (const std::int64_t count :
        session.items_or({1 << 10, 3000, 1 << 12, 1 << 14, 1 << 16, 100'003, 1 << 18, 700'001, 1 << 20, 1 << 22})) {
     Workload work{rig, count, pairs, session.seed};
@@ -108,15 +107,15 @@ class TileCases {
       : session_{session}, processor_{processor}, pairs_{pairs} {}
 
   /// The default shape sorts several tiles in a block where they divide it. Other tiles get a block of their own size.
-  void time(Rig& rig, const std::string& name) {
+  void time(Rig& rig, const Shape& usual, const std::string& name) {
     TileTimer timer{rig, processor_, pairs_, session_.seed};
-    const Shape usual = rig.build(options_for(pairs_));
     Shape built = usual;
     for (const int tile : pairs_ ? std::vector{256, 1024, 4096} : std::vector{256, 1024, 4096, 8192, 3072}) {
       if (!session_.wants(name, tile)) continue;
       if (built.tile() % tile != 0) {
+        if (processor_ == Processor::cpu) continue;  // larger than their runtimes allow
         Options options = options_for(pairs_);
-        options.warps = std::min(tile / (usual.lanes * usual.keys_per_lane), 2 * usual.warps);
+        options.warps = tile / (usual.lanes * usual.keys_per_lane);
         built = rig.build(options);
       }
       Row row{name, tile, timer.microseconds([&](Extent extent) { rig.sort(extent); }, tile, name)};
@@ -180,8 +179,10 @@ void generated_suite(Session& session) {
     for (const bool pairs : {false, true}) {
       const std::string arrays = fmt::format("{}-{}", word_for(target), pairs ? "pairs" : "keys");
       const std::string tiles = fmt::format("{}-{}", word_for(target), pairs ? "pair-tiles" : "tiles");
+      if (!session.wants(arrays) && !session.wants(tiles)) continue;
+      const Shape usual = rig->build(options_for(pairs));
       if (session.wants(arrays)) time_arrays(session, *rig, target, arrays, pairs);
-      if (session.wants(tiles)) tile_cases.at(pairs ? 1 : 0).time(*rig, tiles);
+      if (session.wants(tiles)) tile_cases.at(pairs ? 1 : 0).time(*rig, usual, tiles);
     }
   }
   if (!any_target) throw InvalidInput{"no target of the generator can run here"};

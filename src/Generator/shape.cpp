@@ -19,18 +19,19 @@ constexpr std::size_t longest_name = 64;
 
 struct Defaults {
   int lanes;
-  int words_per_lane;
+  int keys_per_lane;
+  int words_per_lane;  ///< the most, which leaves fewer wide items
   int threads;
   int shared_bytes;
 };
 
 /// By Preset. The portable block is the least that every Vulkan device offers.
 constexpr std::array<Defaults, 5> preset_defaults{{
-    {constants::NvidiaWarp::size, 16, block_threads<BlockSize::tiny>, 16 * kibibyte},
-    {constants::NvidiaWarp::size, 32, block_threads<BlockSize::small>, cuda_static_shared_bytes},
-    {constants::AmdCdnaWarp::size, 16, block_threads<BlockSize::small>, 32 * kibibyte},
-    {constants::AmdRdnaWarp::size, 16, block_threads<BlockSize::small>, 32 * kibibyte},
-    {constants::IntelWarp::size, 16, block_threads<BlockSize::small>, 32 * kibibyte},
+    {constants::NvidiaWarp::size, 16, 16, block_threads<BlockSize::tiny>, 16 * kibibyte},
+    {constants::NvidiaWarp::size, 32, 64, block_threads<BlockSize::tiny>, cuda_static_shared_bytes},
+    {constants::AmdCdnaWarp::size, 16, 16, block_threads<BlockSize::small>, 32 * kibibyte},
+    {constants::AmdRdnaWarp::size, 16, 16, block_threads<BlockSize::small>, 32 * kibibyte},
+    {constants::IntelWarp::size, 16, 16, block_threads<BlockSize::small>, 32 * kibibyte},
 }};
 
 const Defaults& defaults_of(Preset preset) { return preset_defaults.at(static_cast<std::size_t>(preset)); }
@@ -88,7 +89,8 @@ Shape shape_for(const Options& options) {
   require(is_identifier(shape.name), "a name is a letter followed by up to {} letters, digits and underscores",
           longest_name - 1);
   require(is_lane_count(shape.lanes), "a warp has 4, 8, 16, 32 or 64 lanes, not {}", shape.lanes);
-  shape.keys_per_lane = options.keys_per_lane.value_or(defaults.words_per_lane / shape.vector_words());
+  shape.keys_per_lane =
+      options.keys_per_lane.value_or(std::min(defaults.keys_per_lane, defaults.words_per_lane / shape.vector_words()));
   require(shape.keys_per_lane >= 1 && shape.keys_per_lane <= max_network_items,
           "a lane holds between 1 and {} keys, not {}", max_network_items, shape.keys_per_lane);
   shape.warps = options.warps.value_or(defaults.threads / shape.lanes);

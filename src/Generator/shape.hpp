@@ -40,6 +40,9 @@ struct Shape {
   [[nodiscard]] int pitch() const { return keys_per_lane | 1; }
   [[nodiscard]] int shared_bytes() const { return threads() * pitch() * vector_words() * 4; }
 
+  /// Whether comparators hand part of their work to the multiplier.
+  [[nodiscard]] bool multiplies() const { return preset == Preset::nvidia; }
+
   /// The most items that a thread takes from memory to merge.
   [[nodiscard]] int most_ways() const {
     return std::clamp(static_cast<int>(std::bit_floor(static_cast<unsigned>(keys_per_lane))), 4, 32);

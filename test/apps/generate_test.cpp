@@ -21,7 +21,7 @@ BOOST_AUTO_TEST_CASE(the_examples_in_the_manual) {
   BOOST_TEST(nlohmann::json::parse(read("pairs/sort.json"))["kernels"][1]["threads"] == 96);
   const auto first = nlohmann::json::parse(read("cells/by_cell.json"))["launches"][0];
   BOOST_TEST(first["kernel"] == "by_cell_tiles");
-  BOOST_TEST(first["blocks"] == 13);
+  BOOST_TEST(first["blocks"] == 25);
   BOOST_TEST(first["job"]["stride"] == 100'000);
 }
 

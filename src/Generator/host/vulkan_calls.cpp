@@ -57,9 +57,11 @@ void Submitter::run(const std::function<void(VkCommandBuffer)>& record) {
 }
 
 void barrier(VkCommandBuffer commands, VkPipelineStageFlags earlier, VkPipelineStageFlags later) {
-  const VkMemoryBarrier memory{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                               .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                               .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+  const auto access = [](VkPipelineStageFlags stages) -> VkAccessFlags {
+    if (stages == VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT) return VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
+    return VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
+  };
+  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, access(earlier), access(later)};
   vkCmdPipelineBarrier(commands, earlier, later, 0, 1, &memory, 0, nullptr, 0, nullptr);
 }
 

@@ -77,6 +77,11 @@ Owned<VkShaderModule> compile(VkDevice device, const GeneratedSort& sort) {
               "a shader");
 }
 
+struct Descriptors {
+  Owned<VkDescriptorPool> pool;
+  VkDescriptorSet set = VK_NULL_HANDLE;
+};
+
 }  // namespace
 
 class VulkanSorter::Pipelines {
@@ -90,6 +95,7 @@ class VulkanSorter::Pipelines {
     detail::check_target(shape_, Target::glsl);
     check_fits();
     make_layouts();
+    descriptors_ = make_descriptors();
     const Owned<VkShaderModule> shader = compile(device_, sort);
     for (const Kernel& kernel : kernels_of(shape_)) add_pipeline(shader.get(), kernel);
     *static_cast<std::uint32_t*>(status_.data()) = 0;
@@ -104,16 +110,15 @@ class VulkanSorter::Pipelines {
   }
 
   void run(const std::vector<Launch>& launches, const Buffers& buffers) {
-    Owned<VkDescriptorPool> descriptors;
-    submitter_.run([&](VkCommandBuffer commands) { descriptors = record(commands, launches, buffers); });
+    submitter_.run([&](VkCommandBuffer commands) { record(commands, launches, buffers, descriptors_.set); });
     detail::check_sub_groups(shape_, *static_cast<const std::uint32_t*>(status_.data()));
   }
 
-  Owned<VkDescriptorPool> record(VkCommandBuffer commands, const std::vector<Launch>& launches,
-                                 const Buffers& buffers) const {
-    if (launches.empty()) return nullptr;
+  void record(VkCommandBuffer commands, const std::vector<Launch>& launches, const Buffers& buffers,
+              VkDescriptorSet set) const {
+    if (launches.empty()) return;
     constexpr VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
-    Owned<VkDescriptorPool> descriptors = bind(commands, buffers);
+    bind(commands, buffers, set);
     for (const Launch& launch : launches) {
       barrier(commands, &launch == launches.data() ? device_and_host : compute, compute);
       vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernels_[launch.kernel].get());
@@ -121,7 +126,20 @@ class VulkanSorter::Pipelines {
       vkCmdDispatch(commands, launch.blocks, 1, 1);
     }
     barrier(commands, compute, device_and_host);
-    return descriptors;
+  }
+
+  [[nodiscard]] Descriptors make_descriptors() const {
+    const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, binding_count};
+    Owned<VkDescriptorPool> pool = make(
+        device_, vkCreateDescriptorPool, vkDestroyDescriptorPool,
+        {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &size},
+        "a descriptor pool");
+    VkDescriptorSetLayout set_layout = set_layout_.get();
+    const VkDescriptorSetAllocateInfo allocation{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool.get(), 1,
+                                                 &set_layout};
+    VkDescriptorSet set = VK_NULL_HANDLE;
+    check(vkAllocateDescriptorSets(device_, &allocation, &set), "make a descriptor set");
+    return {std::move(pool), set};
   }
 
  private:
@@ -193,18 +211,7 @@ class VulkanSorter::Pipelines {
     kernels_.push_back(own(device_, pipeline, vkDestroyPipeline));
   }
 
-  Owned<VkDescriptorPool> bind(VkCommandBuffer commands, const Buffers& buffers) const {
-    const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, binding_count};
-    Owned<VkDescriptorPool> pool = make(
-        device_, vkCreateDescriptorPool, vkDestroyDescriptorPool,
-        {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &size},
-        "a descriptor pool");
-    VkDescriptorSetLayout set_layout = set_layout_.get();
-    const VkDescriptorSetAllocateInfo allocation{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool.get(), 1,
-                                                 &set_layout};
-    VkDescriptorSet set = VK_NULL_HANDLE;
-    check(vkAllocateDescriptorSets(device_, &allocation, &set), "make a descriptor set");
-
+  void bind(VkCommandBuffer commands, const Buffers& buffers, VkDescriptorSet set) const {
     // Every binding needs a buffer, even one that the launches never touch.
     std::array parts{buffers.keys, buffers.values, buffers.counts, status_.whole()};
     for (VkDescriptorBufferInfo& part : parts) part = part.buffer != VK_NULL_HANDLE ? part : status_.whole();
@@ -215,7 +222,6 @@ class VulkanSorter::Pipelines {
                                      .pBufferInfo = parts.data()};
     vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, 1, &set, 0, nullptr);
-    return pool;
   }
 
   Shape shape_;
@@ -225,6 +231,7 @@ class VulkanSorter::Pipelines {
   Storage status_;
   Owned<VkDescriptorSetLayout> set_layout_;
   Owned<VkPipelineLayout> layout_;
+  Descriptors descriptors_;  ///< for the calls that wait
   std::vector<Owned<VkPipeline>> kernels_;
 };
 
@@ -239,8 +246,9 @@ void VulkanSorter::sort(const Buffers& buffers, Extent extent) {
 }
 
 VulkanSorter::Recording VulkanSorter::record(VkCommandBuffer commands, const Buffers& buffers, Extent extent) const {
-  return std::make_shared<std::pair<std::shared_ptr<Pipelines>, Owned<VkDescriptorPool>>>(
-      pipelines_, pipelines_->record(commands, pipelines_->plan(buffers, extent), buffers));
+  const Descriptors descriptors = pipelines_->make_descriptors();
+  pipelines_->record(commands, pipelines_->plan(buffers, extent), buffers, descriptors.set);
+  return std::make_shared<std::pair<std::shared_ptr<Pipelines>, Descriptors>>(pipelines_, descriptors);
 }
 
 const Shape& VulkanSorter::shape() const { return pipelines_->shape(); }

@@ -9,22 +9,15 @@ namespace {
 
 using Expressions = std::vector<std::string>;
 
-constexpr std::string_view plain_comparator = R"(
-#define ORDER(a, b) { const Item least = lesser(x[a], x[b]); x[b] = greater(x[a], x[b]); x[a] = least; }
-)";
+constexpr std::string_view plain_comparator =
+    "#define COMP(i, j) { const Item a = x[i], b = x[j]; x[i] = $lesser; x[j] = $greater; }\n";
 
 constexpr std::string_view multiplying_comparator = R"(
 // On NVIDIA GPUs comparisons share one pipe while the multiplier stands idle, so two comparators in three take the
-// greater item as a + b - least. The grid's depth, 1, keeps the compiler from turning that back into additions.
-$function uint other_word(uint a, uint b, uint least) { return least * ($one ^ 0xFFFFFFFEu) + (a * $one + b); }
-$function Item other_of(Item a, Item b, Item least, bool compare) {
-  const Item compared = greater(a, b);
-  const Item computed = $other_words;
-  return compare ? compared : computed;
-}
-
-#define ORDER(a, b) { \
-  const Item least = lesser(x[a], x[b]); x[b] = other_of(x[a], x[b], least, (a + b) % 3 == 0); x[a] = least; }
+// greater item as a + b - least. The grid's depth keeps the compiler from turning that back into additions.
+#define ONE $one
+#define OTHER(a, b, least) (least * (ONE ^ 0xFFFFFFFEu) + (a * ONE + b))
+#define MULT(i, j) { const Item a = x[i], b = x[j], least = $lesser; x[i] = least; x[j] = $other; }
 )";
 
 std::string word_of(std::string_view vector, int size, int index) {
@@ -48,19 +41,18 @@ class ItemPrinter {
 
   [[nodiscard]] Words words() const {
     const bool single = shape_.item_words() == 1;
-    const bool multiplies = shape_.preset == Preset::nvidia;
     return {{"key_type", type(key_size_)},
             {"value_type", type(value_size_)},
             {"item_type", type(shape_.vector_words())},
             {"padding", item(Expressions(shape_.item_words(), "0xFFFFFFFFu"))},
             {"fetch", fetch()},
             {"put", put()},
-            {"before", before(0)},
-            {"lesser", single ? "min(a, b)" : "before(b, a) ? b : a"},
-            {"greater", single ? "max(a, b)" : "before(b, a) ? a : b"},
-            {"comparator", std::string{multiplies ? multiplying_comparator : plain_comparator}},
-            {"other_words", each_word("other_word(a{0}, b{0}, least{0})")},
-            {"taken", multiplies ? each_word("other{0} * $one") : "other"},
+            {"before", before()},
+            {"lesser", single ? "min(a, b)" : "pick(before(b, a), b, a)"},
+            {"greater", single ? "max(a, b)" : "pick(before(b, a), a, b)"},
+            {"comparators", fmt::format("{}{}", plain_comparator, shape_.multiplies() ? multiplying_comparator : "")},
+            {"other", each_word("OTHER(a{0}, b{0}, least{0})")},
+            {"taken", shape_.multiplies() ? each_word("other{0} * ONE") : "other"},
             {"shuffled", each_word("SHUFFLE_XOR(item{0}, mask)")}};
   }
 
@@ -90,15 +82,22 @@ class ItemPrinter {
     return item(words);
   }
 
-  /// Compares from the word `first` on.
-  [[nodiscard]] std::string before(int first) const {
-    const int size = !dialect_.join.empty() && first + 1 < shape_.item_words() ? 2 : 1;
-    const auto part = [&](std::string_view name) {
-      if (size == 1) return word(name, first);
-      return substitute(dialect_.join, {{"high", word(name, first)}, {"low", word(name, first + 1)}});
-    };
-    if (first + size == shape_.item_words()) return fmt::format("{} < {}", part("a"), part("b"));
-    return fmt::format("{0} < {1} || ({0} == {1} && ({2}))", part("a"), part("b"), before(first + size));
+  /// Compares from the least significant words up.
+  [[nodiscard]] std::string before() const {
+    std::string text;
+    const int part_size = dialect_.join.empty() ? 1 : 2;
+    for (int end = shape_.item_words(); end > 0; end -= part_size) {
+      const auto part = [&](std::string_view name) {
+        if (std::min(end, part_size) == 1) return word(name, end - 1);
+        return substitute(dialect_.join, {{"high", word(name, end - 2)}, {"low", word(name, end - 1)}});
+      };
+      if (shape_.item_words() <= part_size) return fmt::format("return {} < {};", part("a"), part("b"));
+      text += fmt::format(fmt::runtime(text.empty() ? "bool less = {0} < {1};\n"
+                                                    : "{{ const bool below = {0} < {1}, tied = {0} == {1}; "
+                                                      "less = tied && less; less = below || less; }}\n"),
+                          part("a"), part("b"));
+    }
+    return text + "return less;";
   }
 
   /// The library's KeyCodec, word by word. Both ways invert the same bits, given the key's sign.

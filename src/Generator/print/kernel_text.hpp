@@ -14,7 +14,7 @@ $function void flip_lanes($REGISTERS, uint mask) {
   const bool lower = RANK < (RANK ^ mask);
   Item others[ITEMS];
   UNROLL for (uint i = 0u; i < ITEMS; ++i) others[i] = shuffled(x[ITEMS - 1u - i], mask);
-  UNROLL for (uint i = 0u; i < ITEMS; ++i) x[i] = before(others[i], x[i]) == lower ? others[i] : x[i];
+  UNROLL for (uint i = 0u; i < ITEMS; ++i) x[i] = pick(before(others[i], x[i]) == lower, others[i], x[i]);
 }
 
 $function void half_lanes($REGISTERS, uint gap) {
@@ -22,7 +22,7 @@ $function void half_lanes($REGISTERS, uint gap) {
     const bool lower = (RANK & mask) == 0u;
     UNROLL for (uint i = 0u; i < ITEMS; ++i) {
       const Item other = shuffled(x[i], mask);
-      if (before(other, x[i]) == lower) x[i] = $taken;
+      x[i] = pick(before(other, x[i]) == lower, $taken, x[i]);
     }
   }
 }
@@ -73,20 +73,23 @@ $function void put($BUFFERS uint index, Item item) {
   $put
 }
 
-$function bool before(Item a, Item b) { return $before; }
-$function Item lesser(Item a, Item b) { return $lesser; }
-$function Item greater(Item a, Item b) { return $greater; }
-$comparator
+// GLSL compilers branch on `?:`, `&&` and `||` unless the operands are plain variables, as they are here.
+$function Item pick(bool first, Item a, Item b) { return first ? a : b; }
+$function uint pick_word(bool first, uint a, uint b) { return first ? a : b; }
+
+$function bool before(Item a, Item b) {
+  $before
+}
+
+$comparators
 // ---- Networks within a thread ----
 
 $function void sort_lane($REGISTERS) {
   $sort_network
 }
 
-// Sorts a bitonic sequence.
-$function void clean($REGISTERS, uint size) {
-  $clean_networks
-}
+// These sort bitonic sequences.
+$clean_networks
 
 // ---- Merges between units, which are lanes in shared memory or tiles in global memory ----
 
@@ -114,11 +117,11 @@ $function Column column_at(uint index, uint unit, uint pitch, uint ways, uint ga
 }
 
 $function uint source_of(Column column, uint ways, uint i) {
-  return i < ways / 2u ? column.lower + i * column.pace : column.first_read + (i - ways / 2u) * column.read_pace;
+  return pick_word(i < ways / 2u, column.lower + i * column.pace, column.first_read + (i - ways / 2u) * column.read_pace);
 }
 
 $function uint target_of(Column column, uint ways, uint i) {
-  return i < ways / 2u ? column.lower + i * column.pace : column.upper + (i - ways / 2u) * column.pace;
+  return pick_word(i < ways / 2u, column.lower + i * column.pace, column.upper + (i - ways / 2u) * column.pace);
 }
 
 // ---- The schedule of a block ----
@@ -159,25 +162,27 @@ $function void clean_slab($TILE Step now) {
   Item x[REGISTERS];
   load_lane($tile x);
   $clean_slab
-  clean(x, ITEMS);
+  $clean_lane
   store_lane($tile x);
 }
 
-$function bool in_tile(uint slot) { return (WARPS & (WARPS - 1u)) == 0u || slot < SLOTS; }
+// Lanes past the end of the block hold padding, which never moves.
+$function bool in_tile(uint slot) { return $in_tile; }
 
-$function void merge_lanes($TILE Step now, uint ways) {
-  ROLLED for (uint index = RANK; index < now.columns; index += THREADS) {
-    const Column column = column_at(index, ITEMS, PITCH, ways, now.gap, now.flip);
-    Item x[REGISTERS];
-    UNROLL for (uint i = 0u; i < ways; ++i) {
-      x[i] = in_tile(source_of(column, ways, i)) ? tile[source_of(column, ways, i)] : PADDING;
-    }
-    clean(x, ways);
-    UNROLL for (uint i = 0u; i < ways; ++i) {
-      if (in_tile(target_of(column, ways, i))) tile[target_of(column, ways, i)] = x[i];
-    }
+#define MERGE_LANES(ways, clean) \
+  ROLLED for (uint index = RANK; index < now.columns; index += THREADS) { \
+    const Column column = column_at(index, ITEMS, PITCH, ways, now.gap, now.flip); \
+    Item x[REGISTERS]; \
+    UNROLL for (uint i = 0u; i < ways; ++i) { \
+      const uint slot = source_of(column, ways, i); \
+      x[i] = in_tile(slot) ? tile[slot] : PADDING; \
+    } \
+    clean(x); \
+    UNROLL for (uint i = 0u; i < ways; ++i) { \
+      const uint slot = target_of(column, ways, i); \
+      if (in_tile(slot)) tile[slot] = x[i]; \
+    } \
   }
-}
 
 // Stops once runs of `span` lanes are sorted.
 $function void run_steps($TILE uint first, uint span) {
@@ -296,21 +301,23 @@ $function void clean_tile($BUFFERS $TILE Job job) {
 }
 
 // A flip or half merge across `ways` tiles.
-$function void merge_across($BUFFERS Job job, uint ways) {
-  const uint block = job.first_block + $block;
-  const uint row = block / job.row_blocks;
-  const uint origin = row * job.stride;
-  const uint count = length_of($buffers job, row);
-  const Column column = column_at(block % job.row_blocks * THREADS + RANK, TILE, TILE, ways, job.gap, job.flip);
-  if (target_of(column, ways, 1u) >= count) return;
-  Item x[REGISTERS];
-  UNROLL for (uint i = 0u; i < ways; ++i) {
-    x[i] = source_of(column, ways, i) < count ? fetch($buffers origin + source_of(column, ways, i)) : PADDING;
-  }
-  clean(x, ways);
-  UNROLL for (uint i = 0u; i < ways; ++i) {
-    if (target_of(column, ways, i) < count) put($buffers origin + target_of(column, ways, i), x[i]);
-  }
+#define MERGE_TILES(ways, clean) { \
+  const uint block = job.first_block + $block; \
+  const uint row = block / job.row_blocks; \
+  const uint origin = row * job.stride; \
+  const uint count = length_of($buffers job, row); \
+  const Column column = column_at(block % job.row_blocks * THREADS + RANK, TILE, TILE, ways, job.gap, job.flip); \
+  if (target_of(column, ways, 1u) >= count) return; \
+  Item x[REGISTERS]; \
+  UNROLL for (uint i = 0u; i < ways; ++i) { \
+    const uint index = source_of(column, ways, i); \
+    x[i] = pick(index < count, fetch($buffers origin + min(index, count - 1u)), PADDING); \
+  } \
+  clean(x); \
+  UNROLL for (uint i = 0u; i < ways; ++i) { \
+    const uint index = target_of(column, ways, i); \
+    if (index < count) put($buffers origin + index, x[i]); \
+  } \
 }
 
 $kernels)";

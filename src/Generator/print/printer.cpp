@@ -26,16 +26,16 @@ constexpr std::string_view merge_slab =
   const Step now = step_at(index);
   flip_lanes(x, now.flip);
   half_lanes(x, now.gap);
-  clean(x, ITEMS);
+  $clean_lane
 })";
 
-std::string print_network(NetworkKind kind, int size) {
-  constexpr int per_line = 8;
+std::string print_network(NetworkKind kind, int size, bool multiplies) {
+  constexpr int per_line = 9;
   std::string text;
   int printed = 0;
   for_each_comparator(kind, size, [&](int low, int high) {
     if (printed > 0) text += printed % per_line == 0 ? '\n' : ' ';
-    text += fmt::format("ORDER({}, {})", low, high);
+    text += fmt::format("{}({}, {})", multiplies && printed % 3 != 0 ? "MULT" : "COMP", low, high);
     ++printed;
   });
   return text;
@@ -101,6 +101,7 @@ class Printer {
             {"items", number(shape_.keys_per_lane)},
             {"threads", number(shape_.threads())},
             {"pitch", number(shape_.pitch())},
+            {"in_tile", std::has_single_bit(static_cast<unsigned>(shape_.warps)) ? "true" : "slot < SLOTS"},
             {"sub_groups", choice + by_exchange(checked_sub_groups, no_sub_groups)},
             {"merge_slab", by_exchange(merge_slab)},
             {"clean_slab", by_exchange("half_lanes(x, now.gap);")}};
@@ -139,18 +140,20 @@ class Printer {
     std::vector<std::string> networks;
     networks.reserve(sizes.size());
     for (const int size : sizes) {
-      networks.push_back(
-          substitute("if (size == $size) {\n  $network\n}",
-                     {{"size", fmt::format("{}u", size)}, {"network", print_network(NetworkKind::clean, size)}}));
+      networks.push_back(substitute("void clean_$size($REGISTERS) {\n  $network\n}\n",
+                                    {{"size", std::to_string(size)},
+                                     {"REGISTERS", std::string{dialect_.registers}},
+                                     {"network", print_network(NetworkKind::clean, size, shape_.multiplies())}}));
     }
     std::vector<std::string> merges;
     merges.reserve(ways_in_block_.size());
     for (const int ways : ways_in_block_) {
-      merges.push_back(fmt::format("else if (now.ways == {0}u) merge_lanes($tile now, {0}u);", ways));
+      merges.push_back(fmt::format("else if (now.ways == {0}u) MERGE_LANES({0}u, clean_{0})", ways));
     }
     return {{"register_count", fmt::format("{}u", *sizes.rbegin())},
-            {"sort_network", print_network(NetworkKind::sort, shape_.keys_per_lane)},
-            {"clean_networks", fmt::format("{}", fmt::join(networks, " else "))},
+            {"sort_network", print_network(NetworkKind::sort, shape_.keys_per_lane, shape_.multiplies())},
+            {"clean_networks", fmt::format("$function {}", fmt::join(networks, "$function "))},
+            {"clean_lane", shape_.keys_per_lane > 1 ? fmt::format("clean_{}(x);", shape_.keys_per_lane) : ""},
             {"merge_lanes", fmt::format("{}", fmt::join(merges, "\n"))}};
   }
 
@@ -161,7 +164,7 @@ class Printer {
       const bool merges = kernel.role == Kernel::Role::merge;
       words["name"] = kernel.name;
       words["index"] = fmt::format("{}u", index++);
-      words["call"] = merges ? fmt::format("merge_across($buffers job, {}u);", kernel.ways)
+      words["call"] = merges ? fmt::format("MERGE_TILES({0}u, clean_{0})", kernel.ways)
                              : fmt::format("CHECK_SUB_GROUPS\n{}_tile($buffers $tile job);",
                                            kernel.role == Kernel::Role::sort ? "sort" : "clean");
       text += substitute(merges ? dialect_.merge_kernel : dialect_.tile_kernel, words);
