@@ -10,7 +10,8 @@ add_executable(lanewise
 target_include_directories(lanewise PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(lanewise SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 target_compile_definitions(lanewise PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lanewise PRIVATE lanewise::lanewise CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+target_link_libraries(lanewise PRIVATE lanewise::lanewise lanewise::generator CLI11::CLI11 fmt::fmt-header-only
+                      nlohmann_json::nlohmann_json)
 lanewise_compile_options(lanewise)
 # The time is spent in the libraries, so light optimisation costs nothing and builds sooner.
 target_compile_options(lanewise PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,5 +1,11 @@
+option(LANEWISE_BUILD_GENERATOR "Build lanewise::generator even if no program or library here needs it" OFF)
 option(LANEWISE_OPENCL "Build lanewise::opencl, which sorts OpenCL buffers" OFF)
 option(LANEWISE_VULKAN "Build lanewise::vulkan, which sorts Vulkan buffers" OFF)
+
+if(NOT (LANEWISE_BUILD_GENERATOR OR LANEWISE_OPENCL OR LANEWISE_VULKAN
+        OR LANEWISE_BUILD_APPS OR LANEWISE_BUILD_BENCH OR LANEWISE_BUILD_TESTS))
+  return()
+endif()
 
 find_package(fmt 9 CONFIG REQUIRED)
 find_package(nlohmann_json 3 CONFIG REQUIRED)
