@@ -80,7 +80,7 @@ choose_gpus() {
   if [[ -n $amd ]] && command -v hipcc >/dev/null; then
     say "Using HIP for $amd."
     gpu_options+=(-DLANEWISE_HIP=ON "-DCMAKE_HIP_ARCHITECTURES=$amd")
-    [[ $(command -v hipcc | xargs readlink -f) != /usr/bin/hipcc ]] || install_packages librocprim-dev
+    [[ $(command -v hipcc | xargs readlink -f) != /usr/bin/hipcc ]] || install_packages librocprim-dev libvkfft-dev
     [[ $(package_version hipcc) != 5.2.* ]] || gpu_options+=(-C "$root/cmake/debian-hip/cache.cmake")
   elif [[ -n $amd ]]; then
     say "Found an AMD GPU but no hipcc. Install ROCm to use it; building without it."

@@ -21,6 +21,7 @@
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define LANEWISE_DEVICE_PASS 1
 #define LANEWISE_UNROLL _Pragma("unroll")
+#define LANEWISE_UNROLL_ANYWHERE _Pragma("unroll")
 #define LANEWISE_NO_UNROLL _Pragma("unroll 1")
 #define LANEWISE_UNROLL_IF(condition) LANEWISE_PRAGMA(unroll 1 + 7 * (condition))
 #else
@@ -28,6 +29,12 @@
 #define LANEWISE_DEVICE_PASS 0
 /// Unrolls the next loop on a GPU, which keeps the arrays that it indexes in registers.
 #define LANEWISE_UNROLL
+/// Unrolls the next loop, of up to 16 turns, on the CPU too, so that a loop around it can become vector code.
+#if defined(__CUDACC__)
+#define LANEWISE_UNROLL_ANYWHERE
+#else
+#define LANEWISE_UNROLL_ANYWHERE _Pragma("GCC unroll 16")
+#endif
 /// Keeps the next loop rolled on a GPU, which saves instruction cache.
 #define LANEWISE_NO_UNROLL
 /// One or the other, by a constant, for a loop of up to eight turns.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <mutex>
 
 #include <lanewise/Accelerator/gpu_context.hpp>
@@ -35,6 +36,8 @@ __global__ void LANEWISE_LAUNCH_BOUNDS(Kernel) run_kernel(const Kernel kernel, c
 struct KernelState {
   std::once_flag prepared;
   bool overlaps = false;  ///< it was compiled with the wait that makes an overlapping launch safe
+  /// One more than the blocks that a multiprocessor holds without shared memory, by the bits of their size.
+  mutable std::array<std::atomic<int>, 12> resident{};
 };
 
 /// Prepares a kernel for the current device, the first time only.
@@ -79,10 +82,14 @@ void launch_on_gpu(Queue& queue, const LaunchShape& shape, const Kernel& kernel)
 template <class Kernel>
 int gpu_resident_blocks(const Device& device, int threads, std::size_t shared_bytes) {
   const DeviceScope scope{device.index};
-  prepare_kernel<Kernel>(device);
+  std::atomic<int>& known =
+      prepare_kernel<Kernel>(device).resident.at(significant_bits(static_cast<unsigned>(threads)));
+  const bool usual = shared_bytes == 0 && (threads & (threads - 1)) == 0;
+  if (usual && known > 0) return known - 1;
   int blocks = 0;
   check(LANEWISE_GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, run_kernel<Kernel>, threads, shared_bytes),
         "asking for a kernel's occupancy");
+  if (usual) known = blocks + 1;
   return blocks;
 }
 

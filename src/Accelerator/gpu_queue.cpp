@@ -22,10 +22,13 @@ class RelaxedCapture {
 
 class GpuQueue final : public Queue {
  public:
-  GpuQueue(const Device& device, void* const* native) : Queue{device}, owned_{native == nullptr} {
+  GpuQueue(const Device& device, void* const* native, bool urgent) : Queue{device}, owned_{native == nullptr} {
     const DeviceScope scope{device.index};
     if (owned_) {
-      check(LANEWISE_GPU(StreamCreateWithFlags)(&stream_, LANEWISE_GPU(StreamNonBlocking)), "creating a stream");
+      constexpr int usual_priority = 0;  // lower numbers go first
+      check(LANEWISE_GPU(StreamCreateWithPriority)(&stream_, LANEWISE_GPU(StreamNonBlocking),
+                                                   usual_priority - (urgent ? 1 : 0)),
+            "creating a stream");
     } else {
       stream_ = static_cast<NativeStream>(*native);
     }
@@ -89,7 +92,11 @@ class GpuQueue final : public Queue {
     check(LANEWISE_GPU(StreamEndCapture)(stream_, &graph), "capturing a graph");
     using Executable = LANEWISE_GPU(GraphExec_t);
     Executable executable{};
-    const auto status = LANEWISE_GPU(GraphInstantiateWithFlags)(&executable, graph, 0);
+#if defined(__HIP__)
+    const auto status = hipGraphInstantiateWithFlags(&executable, graph, 0);
+#else
+    const auto status = cudaGraphInstantiateWithFlags(&executable, graph, cudaGraphInstantiateFlagUseNodePriority);
+#endif
     static_cast<void>(LANEWISE_GPU(GraphDestroy)(graph));
     check(status, "preparing a graph");
     const std::shared_ptr<void> owner{executable,
@@ -186,11 +193,11 @@ std::vector<Device> gpu_devices() {
 }
 
 template <Platform P>
-std::shared_ptr<Queue> make_gpu_queue(const Device& device, void* const* native) {
-  return std::make_shared<GpuQueue>(device, native);
+std::shared_ptr<Queue> make_gpu_queue(const Device& device, void* const* native, bool urgent) {
+  return std::make_shared<GpuQueue>(device, native, urgent);
 }
 
 template std::vector<Device> gpu_devices<compiled_platform>();
-template std::shared_ptr<Queue> make_gpu_queue<compiled_platform>(const Device&, void* const*);
+template std::shared_ptr<Queue> make_gpu_queue<compiled_platform>(const Device&, void* const*, bool);
 
 }  // namespace lanewise::detail

@@ -2,6 +2,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include <sys/mman.h>
+
 #include <lanewise/Accelerator/error.hpp>
 #include <lanewise/Accelerator/host_queue.hpp>
 #include <lanewise/Accelerator/intrinsics.hpp>
@@ -49,8 +51,12 @@ Allocation HostQueue::try_allocate(std::size_t bytes) {
   // An overcommitting kernel would grant more than the machine has, and kill the process when it is touched.
   if (bytes > device().memory_bytes || allocated_bytes() + bytes > device().memory_bytes) return {};
   constexpr std::size_t cache_line = 64;
-  auto* const memory = static_cast<std::byte*>(std::aligned_alloc(cache_line, round_up(bytes, cache_line)));
+  constexpr std::size_t huge_page = 2 << 20;
+  const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : cache_line;
+  auto* const memory = static_cast<std::byte*>(std::aligned_alloc(alignment, round_up(bytes, alignment)));
   if (memory == nullptr) return {};
+  // Huge pages spare scattered accesses their address translations. It is only advice, so a refusal does no harm.
+  if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
   constexpr int garbage = 0xA5;  // a GPU does not hand out zeros either
   if (device().platform == Platform::emulator) std::memset(memory, garbage, bytes);
   return {memory, [](std::byte* data) { std::free(data); }};

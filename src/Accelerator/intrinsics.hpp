@@ -70,6 +70,26 @@ LANEWISE_HOST_DEVICE int lowest_bit(T bits) {
 #endif
 }
 
+/// The position of the highest set bit, or -1 if there is none.
+LANEWISE_HOST_DEVICE int highest_bit(unsigned bits) {
+#if defined(__CUDA_ARCH__)
+  int position;
+  asm("bfind.u32 %0, %1;" : "=r"(position) : "r"(bits));
+  return position;
+#else
+  return significant_bits(bits) - 1;
+#endif
+}
+
+/// The nearest number from 0 to 1. A GPU applies it to a sum or product for free.
+LANEWISE_HOST_DEVICE float saturate(float value) {
+#if LANEWISE_DEVICE_PASS
+  return __saturatef(value);
+#else
+  return smaller(larger(value, 0.0F), 1.0F);
+#endif
+}
+
 /// 1 / sqrt(x) of a normal number, within two units in the last place.
 template <std::floating_point T>
 LANEWISE_HOST_DEVICE T inverse_sqrt(T x) {

@@ -15,6 +15,15 @@ namespace lanewise::detail {
 [[maybe_unused]] static __constant__ std::uint32_t hidden_unit[2] = {1U, ~0U};
 #endif
 
+/// Zero, though nvcc cannot tell. An array that is indexed with it lives in memory.
+LANEWISE_DEVICE int hidden_zero() {
+#if defined(__CUDA_ARCH__)
+  return static_cast<int>(hidden_unit[0]) - 1;
+#else
+  return 0;
+#endif
+}
+
 /// The greater of two 32-bit integers, given the lesser.
 template <class T>
 LANEWISE_DEVICE T other_of(T a, T b, T known) {

@@ -31,6 +31,11 @@ std::byte* Queue::scratch(std::size_t bytes) {
   return scratch_.get();
 }
 
+std::byte* Queue::mailbox() {
+  if (!mailbox_) mailbox_ = allocate_mapped(mailbox_bytes);
+  return mailbox_.get();
+}
+
 int* Queue::fault_flag(std::string_view message) {
   constexpr std::size_t most_messages = 64;
   if (!fault_flags_) fault_flags_ = allocate_mapped(most_messages * sizeof(int));

@@ -55,6 +55,10 @@ class Queue {
   int* fault_flag(std::string_view message);
   void throw_faults();
 
+  /// Host memory that kernels can write, for one small message at a time.
+  static constexpr std::size_t mailbox_bytes = 256;
+  std::byte* mailbox();
+
   const int* gate = nullptr;  ///< see Stream::when
 
  protected:
@@ -74,6 +78,7 @@ class Queue {
   Allocation scratch_;
   std::size_t scratch_bytes_ = 0;
   std::vector<Allocation> captured_scratch_;  // graphs refer to it
+  Allocation mailbox_;
   Allocation fault_flags_;
   std::vector<std::string_view> fault_messages_;
 };
@@ -82,8 +87,8 @@ class Queue {
 template <Platform P>
 std::vector<Device> gpu_devices();
 
-/// A queue on a GPU: a stream of its own, or `*native` if that is given.
+/// A queue on a GPU: a stream of its own, which may be `urgent`, or `*native` if that is given.
 template <Platform P>
-std::shared_ptr<Queue> make_gpu_queue(const Device& device, void* const* native);
+std::shared_ptr<Queue> make_gpu_queue(const Device& device, void* const* native, bool urgent);
 
 }  // namespace lanewise::detail

@@ -7,10 +7,10 @@
 namespace lanewise {
 namespace {
 
-std::shared_ptr<detail::Queue> make_queue(const Device& device, void* const* native) {
+std::shared_ptr<detail::Queue> make_queue(const Device& device, void* const* native, bool urgent = false) {
   return dispatch(device.platform, [&]<Platform P>() -> std::shared_ptr<detail::Queue> {
     if constexpr (P == Platform::cuda || P == Platform::hip) {
-      return detail::make_gpu_queue<P>(device, native);
+      return detail::make_gpu_queue<P>(device, native, urgent);
     } else {
       return std::make_shared<detail::HostQueue>(device);
     }
@@ -40,6 +40,13 @@ double Event::seconds_since(const Event& start) const {
 Stream::Stream(const Device& device) : queue_{make_queue(device, nullptr)} {}
 
 Stream::Stream(const Device& device, void* native) : queue_{make_queue(device, &native)} {}
+
+Stream Stream::side_stream() const {
+  Stream side = *this;
+  if (device().platform == Platform::cuda || device().platform == Platform::hip)
+    side.queue_ = make_queue(device(), nullptr, true);
+  return side;
+}
 
 const Device& Stream::device() const { return queue_->device(); }
 

@@ -52,6 +52,10 @@ class Stream {
   /// Queues work on the caller's `cudaStream_t` or `hipStream_t`, which must outlive this object.
   Stream(const Device& device, void* native);
 
+  /// A stream for work that may overlap this one's, and that goes first where both are ready. Order the two with
+  /// events, which a capture follows. Only a GPU overlaps work: elsewhere it is this stream itself.
+  [[nodiscard]] Stream side_stream() const;
+
   [[nodiscard]] const Device& device() const;
 
   /// The `cudaStream_t` or `hipStream_t`; null on other platforms.

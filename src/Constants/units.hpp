@@ -8,6 +8,9 @@ inline constexpr double avogadro = 6.02214076e23;         ///< per mole, exact i
 inline constexpr double boltzmann_joules = 1.380649e-23;  ///< J/K, exact in the SI
 inline constexpr double joules_per_kilocalorie = 4184.0;  ///< the thermochemical calorie
 
+/// Coulomb's constant in kcal Angstrom / (mol e^2), from the CODATA 2018 permittivity.
+inline constexpr double coulomb = 332.0637133;
+
 /// The factors that tie a system's units of mass, length, time, energy, temperature and pressure together.
 struct UnitSystem {
   double boltzmann;                    ///< energy per unit of temperature
