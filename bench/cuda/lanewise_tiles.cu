@@ -48,6 +48,12 @@ struct Sort : Shape<Threads, Items, Shared> {
   }
 };
 
+/// Launch bounds that leave it the registers that CUB's merge sort takes at this size: 64 for keys, 128 for pairs.
+template <class Operation, int Blocks>
+struct Capped : Operation {
+  static constexpr int min_blocks = Blocks;
+};
+
 template <TileWork Work, int Tile, int Items>
 void enter_shape() {
   constexpr bool ranked = Work == TileWork::u32_pairs || Work == TileWork::u64;
@@ -55,6 +61,8 @@ void enter_shape() {
     constexpr int threads = Tile / Items;
     constexpr bool shared = ranked || threads > 32;
     enter<Work, Sort<Work, threads, Items, shared>>("lanewise", shared ? "shared" : "registers");
+    if constexpr (Tile == 8192 && Items == 32)
+      enter<Work, Capped<Sort<Work, threads, Items, true>, ranked ? 2 : 4>>("lanewise", "shared capped");
     if constexpr (ranked && Tile <= 128) enter<Work, Sort<Work, threads, Items, false>>("lanewise", "registers");
   }
 }

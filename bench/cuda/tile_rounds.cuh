@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include <lanewise/Accelerator/launch_shape.hpp>
+
 #include "tile_contenders.hpp"
 
 namespace lanewise::bench {
@@ -31,7 +33,7 @@ __device__ std::uint64_t code_of(Key key) {
 }
 
 template <TileWork Work, class Operation>
-__global__ void __launch_bounds__(Operation::threads) run_rounds(TileRun run) {
+__global__ void __launch_bounds__(Operation::threads, detail::min_blocks_of<Operation>) run_rounds(TileRun run) {
   using Key = KeyOf<Work>;
   constexpr int items = Operation::items;
   extern __shared__ __align__(16) unsigned char memory[];

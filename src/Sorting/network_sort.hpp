@@ -118,25 +118,102 @@ LANEWISE_DEVICE void network_sort(const Team& team, Item (&items)[Items], Less l
       [&] { run_network<NetworkKind::clean>(items, less); });
 }
 
+/// The stages between `Warps` warps of one merge, in place on their words in storage. Each thread takes the same
+/// columns of every warp, mirrored in the upper half, so that one exchange serves all of those stages.
+template <int Warps, int Lanes, int Items, class Team>
+LANEWISE_DEVICE void merge_across_warps(const Team& team) {
+  using Storage = TileWords<Items, Lanes>;
+  constexpr int width = Storage::vector_words;
+  const auto rank = static_cast<unsigned>(team.rank());
+  LANEWISE_UNROLL
+  for (int turn = 0; turn < Items / width / Warps; ++turn) {
+    const unsigned column = (turn * Warps * Lanes + rank % (Warps * Lanes)) * width;
+    const auto vector_of = [&](int warp) -> typename Storage::Vector& {
+      return team.words_of_warp(rank / (Warps * Lanes) * Warps + warp)
+          .vector_at(warp < Warps / 2 ? column : Lanes * Items - width - column);
+    };
+    typename Storage::Vector vectors[Warps];
+    LANEWISE_UNROLL
+    for (int warp = 0; warp < Warps; ++warp) vectors[warp] = vector_of(warp);
+    LANEWISE_UNROLL
+    for (int i = 0; i < width; ++i) {
+      const auto word = [&](int warp) -> std::uint32_t& {
+        return vectors[warp].word[warp < Warps / 2 ? i : width - 1 - i];
+      };
+      const auto stage = [&](int mask) {
+        LANEWISE_UNROLL
+        for (int warp = 0; warp < Warps; ++warp) {
+          if (warp < (warp ^ mask)) order_pair(word(warp), word(warp ^ mask), CodeLess{}, warp + i);
+        }
+      };
+      stage(Warps - 1);
+      for_each_half_stage<true>(Warps / 2, stage);
+    }
+    LANEWISE_UNROLL
+    for (int warp = 0; warp < Warps; ++warp) vector_of(warp) = vectors[warp];
+  }
+}
+
+/// Calls merge_across_warps() for a number of warps that is known only at run time.
+template <int MostWarps, int Lanes, int Items, class Team>
+LANEWISE_DEVICE void merge_across_warps(const Team& team, int warps) {
+  if constexpr (MostWarps > 2) {
+    if (warps < MostWarps) return merge_across_warps<MostWarps / 2, Lanes, Items>(team, warps);
+  }
+  merge_across_warps<MostWarps, Lanes, Items>(team);
+}
+
+/// From whole warps on, every stage of a merge runs within a thread, where it takes under half the instructions. The
+/// words pass from the columns across warps to stripes within a warp, and on to blocks.
+template <class Context, int Threads, int Items>
+LANEWISE_DEVICE void sort_by_transposing(const BlockTeam<Context, Threads, Items>& team,
+                                         std::uint32_t (&words)[Items]) {
+  constexpr int lanes = Context::lanes;
+  const auto warp = team.warp();
+  network_sort(team.half_warp(), words, CodeLess{});
+  LANEWISE_NO_UNROLL
+  for (int warps = 1; warps * lanes <= Threads; warps *= 2) {
+    LANEWISE_NO_UNROLL
+    for (int pass = 0; pass < 2; ++pass) {
+      const Striped<decltype(warp)> stripes{warp};
+      if (pass == 1) {
+        to_blocked(warp, words);
+      } else if (warp.store_blocked(words); warps == 1) {
+        // Reading the upper half backwards makes the flip a half stage.
+        warp.sync();
+        LANEWISE_UNROLL
+        for (int i = 0; i < Items; ++i)
+          words[i] =
+              warp.slot(i < Items / 2 ? stripes[i] : (Items * 3 / 2 - 1 - i) * lanes + (warp.rank() ^ (lanes - 1)));
+        warp.sync();
+      } else {
+        team.sync();
+        merge_across_warps<Threads / lanes, lanes, Items>(team, warps);
+        team.sync();
+        LANEWISE_UNROLL
+        for (int i = 0; i < Items; ++i) words[i] = warp.slot(stripes[i]);
+      }
+      run_network<NetworkKind::clean>(words, CodeLess{});
+    }
+  }
+  team.sync();
+}
+
 /// A block sorts each warp's items, and then merges warps by the same schedule.
 template <class Context, int Threads, class Item, int Items, class Less>
 LANEWISE_DEVICE void network_sort(const BlockTeam<Context, Threads, Items>& team, Item (&items)[Items], Less less,
                                   int keep = all_threads) {
   constexpr int lanes = Context::lanes;
+  if constexpr (std::is_same_v<Less, CodeLess> && sizeof(Item) == 4 && Threads > lanes && Items >= lanes &&
+                std::has_single_bit(unsigned{Items * Threads}) &&
+                Threads / lanes * TileWords<Items, lanes>::vector_words <= Items) {
+    if (keep >= Threads) return sort_by_transposing(team, items);
+  }
   const auto warp = team.warp();
   const int kept_lanes = smaller(keep, lanes);
   const auto clean_warp = [&] {
-    if (Items >= lanes && (Items & (Items - 1)) == 0 && kept_lanes == lanes) {
-      // Striped, the stages between lanes are within a lane, where they take less than half the instructions.
-      LANEWISE_NO_UNROLL
-      for (int pass = 0; pass < 2; ++pass) {
-        pass == 0 ? to_striped(warp, items) : to_blocked(warp, items);
-        run_network<NetworkKind::clean>(items, less);
-      }
-    } else {
-      for_each_half_stage(kept_lanes, [&](int mask) { warp.template meet<false>(items, mask, KeepSide<Less>{less}); });
-      run_network<NetworkKind::clean>(items, less);
-    }
+    for_each_half_stage(kept_lanes, [&](int mask) { warp.template meet<false>(items, mask, KeepSide<Less>{less}); });
+    run_network<NetworkKind::clean>(items, less);
   };
   network_sort(warp, items, less, keep);
   for_each_merge_stage(

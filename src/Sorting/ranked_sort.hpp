@@ -78,10 +78,11 @@ LANEWISE_DEVICE bool repair_ties(const Team& team, Code (&codes)[Items], std::ui
 }
 
 /// Sorts a blocked tile stably by `digest(code)`, and sets `ranks` to the position that each code came from. A tile
-/// that is part full is padded with codes whose digest has all bits set.
+/// that is part full is padded with codes whose digest has all bits set. With `bare`, which takes 32-bit codes that are
+/// their own digests, the ranks are not wanted.
 template <class Team, class Code, int Items, class Digest = Undigested>
 LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::uint32_t (&ranks)[Items],
-                                 Digest digest = {}) {
+                                 Digest digest = {}, bool bare = false) {
   static_assert(Items >= 2, "the repair swaps a thread's first and last items independently");
   CodeRange<Code> range{~Code{0}, 0, 0};
   LANEWISE_UNROLL
@@ -101,41 +102,55 @@ LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::ui
   const int position_bits = significant_bits(static_cast<unsigned>(team.span() * Items - 1));
   const std::uint32_t position_mask = (1U << position_bits) - 1;
   const int digit_bits = 32 - position_bits;
-  const int first = team.rank() * Items;
-
   int shift = larger(range_bits - digit_bits, 0);
   // If every thread has a key near the bottom of the range, or one has nothing else, the keys crowd there, and a
   // logarithm parts them better.
   const auto near_bottom = [&](Code bound) { return bound != 0 && bound - range.least < top / 256; };
   const bool skewed = team.any(shift > 0 && (near_bottom(range.bound_of_least) || near_bottom(own_bound)));
+  // Only the rare passes by digit carry ranks through the network. A hidden index keeps those out of registers.
+  std::uint32_t carried[Items];
   LANEWISE_NO_UNROLL
   for (bool leading = true;; leading = false) {
-    std::uint32_t proxies[Items];
-    if (leading && skewed) {
+    const int first = Items > 16 ? unhoisted(team.rank() * Items) : team.rank() * Items;
+    if (bare) {
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i) ranks[i] = static_cast<std::uint32_t>(codes[i]);
+    } else if (leading && skewed) {
       constexpr int unused_exponent_bits = sizeof(Code) == 4 ? 3 : 2;
       LANEWISE_UNROLL
       for (int i = 0; i < Items; ++i) {
-        proxies[i] = (logarithm_of(distance(codes[i])) << unused_exponent_bits & ~position_mask) + (first + i);
+        ranks[i] = (logarithm_of(distance(codes[i])) << unused_exponent_bits & ~position_mask) + (first + i);
       }
     } else {
       LANEWISE_UNROLL
       for (int i = 0; i < Items; ++i)
-        proxies[i] = static_cast<std::uint32_t>(distance(codes[i]) >> shift) * (position_mask + 1) + (first + i);
+        ranks[i] = static_cast<std::uint32_t>(distance(codes[i]) >> shift) * (position_mask + 1) + (first + i);
     }
-    network_sort(team, proxies, CodeLess{});
-    LANEWISE_UNROLL
-    for (int i = 0; i < Items; ++i) proxies[i] &= position_mask;
-    exchange(team, codes, Blocked{}, proxies);
-    if (leading) {
+    network_sort(team, ranks, CodeLess{});
+    if (bare) {
       LANEWISE_UNROLL
-      for (int i = 0; i < Items; ++i) ranks[i] = proxies[i];
+      for (int i = 0; i < Items; ++i) codes[i] = ranks[i];
+      return;
+    }
+    LANEWISE_UNROLL
+    for (int i = 0; i < Items; ++i) ranks[i] &= position_mask;
+    exchange(team, codes, Blocked{}, ranks);
+
+    if (leading) {
       if (!team.any(shift > 0) || repair_ties(team, codes, ranks, digest)) return;
       shift = 0;
     } else {
-      exchange(team, ranks, Blocked{}, proxies);
+      std::uint32_t earlier[Items];
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i) earlier[i] = carried[hidden_zero() + i];
+      exchange(team, earlier, Blocked{}, ranks);
+      LANEWISE_UNROLL
+      for (int i = 0; i < Items; ++i) ranks[i] = earlier[i];
       shift += digit_bits;
       if (!team.any(shift < range_bits)) return;
     }
+    LANEWISE_UNROLL
+    for (int i = 0; i < Items; ++i) carried[hidden_zero() + i] = ranks[i];
   }
 }
 

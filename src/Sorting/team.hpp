@@ -142,6 +142,41 @@ class PackedTeam : public WarpTeam<Context, Context::lanes, Items> {
   int span_;
 };
 
+/// How sequences of any lengths that fit a warp share its lanes, in a team each.
+template <int Items>
+struct Packing {
+  int taken;   ///< how many of the sequences have found room
+  int served;  ///< the one that this lane works on
+  int length;  ///< of that one; 0 for a lane that is left over, which forms a team alone
+  int first_lane;
+
+  /// Lane i offers sequence i. The first that does not fit, or `refuses`, ends those taken.
+  template <class Context>
+  LANEWISE_DEVICE static Packing of(const Context& warp, int offered_length, bool refuses = false) {
+    const int own = lane(warp);
+    const int lanes_through = inclusive_scan(warp, lanes_for(offered_length));
+    const auto left_over = ballot(warp, lanes_through > Context::lanes || refuses);
+    const int taken = left_over != 0 ? lowest_bit(left_over) : Context::lanes;
+    int served = 0;
+    LANEWISE_UNROLL
+    for (int step = Context::lanes / 2; step > 0; step /= 2)
+      served += shuffle(warp, lanes_through, served + step - 1) <= own ? step : 0;
+    const int team_end = shuffle(warp, lanes_through, served);
+    const int length = shuffle(warp, offered_length, served);
+    const bool serves = served < taken && own < team_end;
+    return {taken, served, serves ? length : 0, serves ? team_end - lanes_for(length) : own};
+  }
+
+  template <class Context>
+  LANEWISE_DEVICE PackedTeam<Context, Items> team(const Context& warp, std::uint32_t* storage) const {
+    const int size = larger(lanes_for(length), 1);
+    return {warp, storage, first_lane, size, reduce(warp, size, Maximum{})};
+  }
+
+ private:
+  LANEWISE_DEVICE static int lanes_for(unsigned length) { return static_cast<int>(divide_up(length, Items)); }
+};
+
 /// A whole block.
 template <class Context, int Threads, int Items>
 class BlockTeam {
@@ -206,12 +241,16 @@ class BlockTeam {
   LANEWISE_DEVICE std::uint32_t& slot(unsigned position) const { return words_.at(position); }
   LANEWISE_DEVICE void store_blocked(const std::uint32_t (&items)[Items]) const { words_.store_blocked(rank(), items); }
   LANEWISE_DEVICE void load_blocked(std::uint32_t (&items)[Items]) const { words_.load_blocked(rank(), items); }
+  LANEWISE_DEVICE TileWords<Items, lanes> words_of_warp(int number) const { return words_.of_warp(number * lanes); }
+
+  /// Each half of this warp, in step with the other.
+  LANEWISE_DEVICE auto half_warp() const { return WarpTeam<InStep<Context>, lanes / 2, Items>{InStep{context_}}; }
 
  private:
   template <class T>
   LANEWISE_DEVICE T* spare() const {
     static_assert(sizeof(T) <= 4 * lanes, "the spare storage has a word for each thread");
-    return reinterpret_cast<T*>(storage_ + round_up(Threads, shared_banks) * Items);
+    return reinterpret_cast<T*>(storage_ + tile_words(Threads, Items));
   }
 
   Context context_;

@@ -108,7 +108,7 @@ void check_warp() {
 /// The most threads of one 32-lane access that fall on one bank with different words.
 template <int Items, int Width>
 int worst_conflict() {
-  std::vector<std::uint32_t> memory(detail::tile_storage_words(64, Items));
+  std::vector<std::uint32_t> memory(detail::tile_words(64, Items));
   const detail::TileWords<Items, Width> words{memory.data()};
   const int vector = Width < 32 ? 1 : std::gcd(Items, 4);
   int worst = 0;

@@ -25,6 +25,19 @@ LANEWISE_DEVICE void for_each_position(const Context& context, int count, Visit 
   }
 }
 
+/// Orders as the pair (digest, position) does.
+template <class Bits>
+struct alignas(2 * sizeof(Bits)) PlacedDigest {
+  Bits position;
+  Bits digest;
+
+  LANEWISE_HOST_DEVICE bool operator<(const PlacedDigest& other) const {
+    if constexpr (sizeof(Bits) == 4) return reinterpret<std::uint64_t>(*this) < reinterpret<std::uint64_t>(other);
+    return (digest < other.digest) |
+           ((digest == other.digest) & (static_cast<unsigned>(position) < static_cast<unsigned>(other.position)));
+  }
+};
+
 /// Item i of thread t is at position `i * Threads + t`.
 template <class Bits, int Threads, int Items>
 class BlockRanks {
@@ -34,22 +47,17 @@ class BlockRanks {
   static constexpr int scan_bins = 16;
   static_assert(Items <= scan_bins);
 
-  /// Orders as the pair (digest, position) does.
-  struct alignas(2 * sizeof(Bits)) Entry {
-    Bits position;
-    Bits digest;
-
-    LANEWISE_DEVICE bool operator<(const Entry& other) const {
-      if constexpr (sizeof(Bits) == 4) return reinterpret<std::uint64_t>(*this) < reinterpret<std::uint64_t>(other);
-      return (digest < other.digest) |
-             ((digest == other.digest) & (static_cast<int>(position) < static_cast<int>(other.position)));
-    }
-  };
+  using Entry = PlacedDigest<Bits>;
 
   using Atomic = std::conditional_t<sizeof(Bits) == 4, unsigned, unsigned long long>;
   struct Range {
     Atomic least;
     Atomic greatest;
+  };
+
+  /// A block's range, and the greatest among its warps' least keys.
+  struct Survey : Range {
+    Atomic greatest_least;
   };
 
   /// Two 16-bit counts to a word.
@@ -69,7 +77,7 @@ class BlockRanks {
     return sizeof(Header) + capacity * (sizeof(Count) + sizeof(Entry));
   }
 
-  /// Every thread of the block must make the call. It leaves `digests` unspecified, and ends without a barrier.
+  /// Every thread of the block must make the call. It may change `digests` that tie, and ends without a barrier.
   template <class Context>
   LANEWISE_DEVICE static void find(const Context& context, const KeyCodec<Bits>& codec, Bits (&digests)[Items],
                                    int count, unsigned (&ranks)[Items]) {
@@ -85,11 +93,11 @@ class BlockRanks {
     };
 
     clear_counts();
-    Range whole{~Atomic{0}, 0};
+    Range own_range{~Atomic{0}, 0};
     for_each_item([&](int i, int /*position*/) {
-      whole = {smaller<Atomic>(whole.least, digests[i]), larger<Atomic>(whole.greatest, digests[i])};
+      own_range = {smaller<Atomic>(own_range.least, digests[i]), larger<Atomic>(own_range.greatest, digests[i])};
     });
-    whole = block_range(context, partials, whole);
+    const Survey whole = survey(context, partials, own_range, count);
     // `ranks` holds each key's bin, then its bin and its slot there, then the bin's start and end.
     using Float = std::conditional_t<sizeof(Bits) == 4, float, double>;
     const auto number = [&](Bits digest) { return reinterpret<Float>(codec.decode(digest)); };
@@ -104,9 +112,25 @@ class BlockRanks {
         ranks[i] = smaller<unsigned>(static_cast<unsigned>(offset * scale), count - 1);
       }
     } else {
-      for_each_item([&](int i, int position) {
-        ranks[i] = whole.least == whole.greatest ? position : bin_within(whole, digests[i], count);
-      });
+      // Keys that tie spread out by their positions, which add less than one.
+      const float per_position = quotient(0.99F, static_cast<float>(count));
+      const auto offset_of = [&](int i, int position) {
+        return static_cast<float>(position) * per_position + static_cast<float>(digests[i] - whole.least);
+      };
+      const auto deal = [&](float span, auto value_of) {
+        const float bins_per_unit = quotient(static_cast<float>(count), span);
+        for_each_item([&](int i, int position) {
+          ranks[i] =
+              smaller<unsigned>(static_cast<unsigned>(value_of(offset_of(i, position)) * bins_per_unit), count - 1);
+        });
+      };
+      const float span = static_cast<float>(whole.greatest - whole.least) + 1;
+      // If every warp has a key at the very bottom, the keys may follow a power law, which a logarithm spreads evenly.
+      const auto logarithm = [](float offset) { return static_cast<float>(logarithm_of(offset)); };
+      constexpr int very_bottom = 16;
+      whole.greatest_least - whole.least < (whole.greatest - whole.least) >> very_bottom&& count > 2 * Context::lanes
+          ? deal(logarithm(span), logarithm)
+          : deal(span, [](float offset) { return offset; });
     }
 
     LANEWISE_NO_UNROLL
@@ -167,14 +191,16 @@ class BlockRanks {
   }
 
   template <class Context>
-  LANEWISE_DEVICE static Range block_range(const Context& context, Range* partials, Range own) {
+  LANEWISE_DEVICE static Survey survey(const Context& context, Range* partials, Range own, int count) {
     own = warp_range(context, own);
     if (lane(context) == 0) partials[warp_index(context)] = own;
     context.barrier();
-    for (int warp = lane(context); warp * Context::lanes < Threads; warp += Context::lanes) {
+    Atomic greatest_least = 0;
+    for (int warp = lane(context); warp * Context::lanes < smaller(Threads, count); warp += Context::lanes) {
       own = {smaller(own.least, partials[warp].least), larger(own.greatest, partials[warp].greatest)};
+      if ((warp + 1) * Context::lanes <= count) greatest_least = larger(greatest_least, partials[warp].least);
     }
-    return warp_range(context, own);
+    return {warp_range(context, own), reduce(context, greatest_least, Maximum{})};
   }
 
   /// Turns each bin's count into where it ends.

@@ -94,6 +94,11 @@ decltype(auto) visit_order(const SortJob& job, Visitor visitor) {
   return job.key_bytes == 8 ? visitor(JobOrder<std::uint64_t>::of(job)) : visitor(JobOrder<std::uint32_t>::of(job));
 }
 
+/// A scrambled place in one of the stretches of an array, so that no period in the input fools a sample.
+LANEWISE_HOST_DEVICE unsigned sample_position(unsigned number, unsigned stretch) {
+  return number * stretch + ((number * number * 0x9E3779B1U >> 16) * stretch >> 16);
+}
+
 /// Value number `index` of an input array.
 template <class Value>
 LANEWISE_HOST_DEVICE Value value_at(const void* values, std::int64_t index) {

@@ -57,29 +57,23 @@ struct SortPackedSegments : PackedJob<Bits> {
     const std::int64_t origin =
         larger<std::int64_t>(shuffle(context, segment.begin, nonempty != 0 ? lowest_bit(nonempty) : 0) - reach, 0);
     const auto offset = static_cast<std::uint64_t>(segment.begin - origin);
-    const int lanes_through = inclusive_scan(context, static_cast<int>(divide_up<unsigned>(length, Items)));
-    const auto left_over = ballot(context, lanes_through > lanes || (length > 0 && offset > 2 * reach));
-    const int taken = left_over != 0 ? lowest_bit(left_over) : lanes;
+    const auto packing = Packing<Items>::of(context, length, length > 0 && offset > 2 * reach);
+    const int taken = packing.taken;
     if (is_long && own < taken) enqueue(segment);
     if (nonempty == 0) return taken;
 
-    // Each lane finds the segment that it serves. Lanes that serve none form empty teams of one.
-    int served = 0;
-    LANEWISE_UNROLL
-    for (int step = lanes / 2; step > 0; step /= 2)
-      served += shuffle(context, lanes_through, served + step - 1) <= own ? step : 0;
-    const int team_end = shuffle(context, lanes_through, served);
-    const int served_length = shuffle(context, length, served);
-    const int team_offset = shuffle(context, static_cast<int>(offset), served);
-    const bool serves = served < taken && own < team_end;
-    const int size = serves ? static_cast<int>(divide_up<unsigned>(served_length, Items)) : 1;
-    const int first_lane = serves ? team_end - size : own;
-    const int skipped = (own - first_lane) * Items;
-    const int row = serves ? (team_offset + skipped) << row_length_bits | smaller(served_length - skipped, Items) : 0;
+    const int team_offset = shuffle(context, static_cast<int>(offset), packing.served);
+    const bool serves = packing.length > 0;
+    const int skipped = (own - packing.first_lane) * Items;
+    const int row = serves ? (team_offset + skipped) << row_length_bits | smaller(packing.length - skipped, Items) : 0;
     if (Ranked && serves && this->in.values != nullptr) {
       prefetch(static_cast<const std::byte*>(this->in.values) +
                (origin + (row >> row_length_bits)) * this->value_bytes);
     }
+
+    // Segments follow each other as a rule, so this is where the next load's keys lie.
+    const std::int64_t ahead = shuffle(context, segment.end, taken - 1) + own * Items;
+    if (next + taken < end && ahead < this->count) prefetch(static_cast<const Bits*>(this->in.keys) + ahead);
 
     int offsets[Items];  // of the striped items; negative for padding
     LANEWISE_UNROLL
@@ -89,9 +83,8 @@ struct SortPackedSegments : PackedJob<Bits> {
       const int column = static_cast<int>(position % Items);
       offsets[i] = column < (other_row & ((1 << row_length_bits) - 1)) ? (other_row >> row_length_bits) + column : -1;
     }
-    const PackedTeam<Context, Items> team{context, shared<std::uint32_t>(context), first_lane, size,
-                                          reduce(context, size, Maximum{})};
-    sort_rows(WarpTeam<Context, lanes, Items>{context, shared<std::uint32_t>(context)}, team, origin, offsets);
+    sort_rows(WarpTeam<Context, lanes, Items>{context, shared<std::uint32_t>(context)},
+              packing.team(context, shared<std::uint32_t>(context)), origin, offsets);
     return taken;
   }
 
@@ -123,7 +116,7 @@ struct SortPackedSegments : PackedJob<Bits> {
     }
     std::uint32_t ranks[Items] = {};
     if constexpr (Ranked) {
-      ranked_sort(team, codes, ranks);
+      ranked_sort(team, codes, ranks, {}, sizeof(Bits) == 4 && this->value_bytes == 0 && !lossy);
     } else {
       network_sort(team, codes, CodeLess{});
     }

@@ -3,7 +3,7 @@
 #include <lanewise/Accelerator/launch.hpp>
 #include <lanewise/Sorting/host/block_tile.hpp>
 #include <lanewise/Sorting/host/counting_sort.hpp>
-#include <lanewise/Sorting/host/tuning.hpp>
+#include <lanewise/Sorting/host/range_sort.hpp>
 
 namespace lanewise::detail {
 namespace {
@@ -19,7 +19,7 @@ struct SortTiles {
   Sorter sorter;
   SortArrays in;
   SortArrays out;
-  void* samples;  ///< a tile of them
+  SortArrays samples;  ///< a tile of them, with their positions
   int count;
   int tile;
 
@@ -29,11 +29,8 @@ struct SortTiles {
     if (begin < count)
       return sorter.sort(
           context, smaller(tile, count - begin), in, begin, [](int position) { return position; }, out, begin);
-    // A sample comes from a scrambled place in its stretch of the array, so that no period in the input fools it.
-    const auto source = [stretch = static_cast<unsigned>(count / tile)](unsigned position) {
-      return position * stretch + ((position * position * 0x9E3779B1U >> 16) * stretch >> 16);
-    };
-    Sorter{sorter.order, 0}.sort(context, tile, in, 0, source, {samples, nullptr}, 0);
+    const auto source = [stretch = count / tile](unsigned position) { return sample_position(position, stretch); };
+    Sorter{sorter.order, sizeof(int)}.sort(context, tile, {in.keys, nullptr}, 0, source, samples, 0);
   }
 };
 
@@ -44,32 +41,33 @@ struct Cut {
   int total;    ///< the same, summed over all tiles
 };
 
-/// For each of two pivots, the keys below it and the keys that tie with it.
+/// The keys before each of two pivots.
 struct Tally {
-  int below[2];
-  int tied[2];
+  int before[2];
 
   LANEWISE_DEVICE Tally operator+(const Tally& other) const {
-    return {{below[0] + other.below[0], below[1] + other.below[1]}, {tied[0] + other.tied[0], tied[1] + other.tied[1]}};
+    return {{before[0] + other.before[0], before[1] + other.before[1]}};
   }
 };
 
-/// Thread t looks after the sorted tile t.
+/// Thread t looks after the sorted tile t. Keys that tie go by their positions among the tiles, so a pivot can part
+/// them.
 template <class Bits, int Threads>
 struct SortBuckets {
   using Sorter = typename SortTiles<Bits, Threads>::Sorter;
+  using Pivot = PlacedDigest<Bits>;
   static constexpr int items = SortTiles<Bits, Threads>::items;
   static constexpr int max_threads = SortTiles<Bits, Threads>::max_threads;
 
   Sorter sorter;
   SortArrays tiles;
   SortArrays out;
-  const void* samples;
+  SortArrays samples;
   int count;
   int tile;
   int tile_count;
   float samples_per_bucket;
-  int mean_bucket;
+
   int capacity;
 
   /// After the sorter's comes each position's source.
@@ -77,19 +75,18 @@ struct SortBuckets {
 
   template <class Context>
   LANEWISE_DEVICE void operator()(Context context) const {
-    Bits pivots[2];
-    int targets[2];
+    Pivot pivots[2];
     LANEWISE_UNROLL
     for (int side = 0; side < 2; ++side) {
       const int edge = context.block() + side;
       const bool last = edge == context.blocks();
-      const Bits sample =
-          sorter.order.digest_at(samples, last ? 0 : static_cast<int>(static_cast<float>(edge) * samples_per_bucket));
-      pivots[side] = edge == 0 ? 0 : (last ? ~Bits{0} : sample);
-      targets[side] = last ? count : edge * mean_bucket;
+      const int number = last ? 0 : static_cast<int>(static_cast<float>(edge) * samples_per_bucket);
+      const Pivot sample{static_cast<const unsigned*>(samples.values)[number],
+                         sorter.order.digest_at(samples.keys, number)};
+      pivots[side] = edge == 0 ? Pivot{} : (last ? Pivot{static_cast<Bits>(count), ~Bits{0}} : sample);
     }
     Cut cuts[2];
-    find_cuts(context, pivots, targets, cuts);
+    find_cuts(context, pivots, cuts);
     Cut begin = cuts[0];
     const Cut end = cuts[1];
     // A bucket that exceeds the capacity is sorted in parts.
@@ -102,59 +99,44 @@ struct SortBuckets {
         context.barrier();
       } else {
         pivots[1] = middle_of_longest_piece(context, begin, stop);
-        targets[1] = begin.total + capacity;
-        find_cuts(context, pivots, targets, cuts);
+        find_cuts(context, pivots, cuts);
         stop = cuts[1];
       }
     }
   }
 
  private:
-  /// Cuts at each pivot. Keys that tie with it go before the cut, in order, until its total reaches the target.
+  LANEWISE_DEVICE Pivot key_at(int position) const {
+    return {static_cast<Bits>(position), sorter.order.digest_at(tiles.keys, position)};
+  }
+
   template <class Context>
-  LANEWISE_DEVICE void find_cuts(const Context& context, const Bits (&pivots)[2], const int (&targets)[2],
-                                 Cut (&cuts)[2]) const {
+  LANEWISE_DEVICE void find_cuts(const Context& context, const Pivot (&pivots)[2], Cut (&cuts)[2]) const {
     const int first = context.thread() * tile;
-    const int length = larger(smaller(tile, count - first), 0);
-    const auto key = [&](int position) { return sorter.order.digest_at(tiles.keys, first + position); };
+    const int length = smaller(tile, count - first);
     Tally own{};
     if (length > 0) {
-      for (int step = (1 << significant_bits(static_cast<unsigned>(tile - 1))) / 2; step > 0; step /= 2) {
+      for (int step = 1 << highest_bit(tile); step > 0; step /= 2) {
         LANEWISE_UNROLL
         for (int side = 0; side < 2; ++side) {
-          const int probe = smaller(own.below[side] + step, length - 1);
-          own.below[side] = key(larger(probe - 1, 0)) < pivots[side] ? probe : own.below[side];
+          const int probe = smaller(own.before[side] + step, length);
+          own.before[side] = key_at(first + probe - 1) < pivots[side] ? probe : own.before[side];
         }
-      }
-      LANEWISE_UNROLL
-      for (int side = 0; side < 2; ++side) {
-        if (key(own.below[side]) < pivots[side]) ++own.below[side];
-        // Ties are few as a rule, so the search for their end starts small.
-        const auto ties_through = [&](int ties) {
-          return own.below[side] + ties <= length && key(own.below[side] + ties - 1) == pivots[side];
-        };
-        int step = 1;
-        for (; ties_through(own.tied[side] + step); step *= 2) own.tied[side] += step;
-        while ((step /= 2) > 0) own.tied[side] += ties_through(own.tied[side] + step) ? step : 0;
       }
     }
     const PrefixSum<Tally> sums = block_prefix_sum(context, shared<Tally>(context), own, tile_count);
     LANEWISE_UNROLL
-    for (int side = 0; side < 2; ++side) {
-      const int taken = larger(smaller(targets[side] - sums.total.below[side], sums.total.tied[side]), 0);
-      const int taken_earlier = smaller(taken, sums.before.tied[side]);
-      cuts[side] = {own.below[side] + smaller(taken - taken_earlier, own.tied[side]),
-                    sums.before.below[side] + taken_earlier, sums.total.below[side] + taken};
-    }
+    for (int side = 0; side < 2; ++side)
+      cuts[side] = {own.before[side], sums.before.before[side], sums.total.before[side]};
   }
 
-  /// A pivot that at least halves the longest piece, or else leaves a part that fits.
+  /// A pivot that halves the longest piece.
   template <class Context>
-  LANEWISE_DEVICE Bits middle_of_longest_piece(const Context& context, const Cut& begin, const Cut& end) const {
+  LANEWISE_DEVICE Pivot middle_of_longest_piece(const Context& context, const Cut& begin, const Cut& end) const {
     const std::int64_t middle = context.thread() * tile + (begin.own + end.own) / 2;
     const std::int64_t length = end.own - begin.own;
-    const std::int64_t longest = block_reduce(context, shared<std::int64_t>(context), length << 32 | middle, Maximum{});
-    return sorter.order.digest_at(tiles.keys, static_cast<int>(longest));
+    return key_at(
+        static_cast<int>(block_reduce(context, shared<std::int64_t>(context), length << 32 | middle, Maximum{})));
   }
 
   template <class Context>
@@ -199,20 +181,22 @@ bool sort_through_tiles(Stream& stream, const SortJob& job, const JobOrder<Bits>
 
   const int count = static_cast<int>(job.count);
   const typename Buckets::Sorter sorter{order, job.value_bytes};
-  const auto sort_tiles = [&](int blocks, int tile, SortArrays out, void* samples) {
+  const auto sort_tiles = [&](int blocks, int tile, SortArrays out, SortArrays samples) {
     launch<P>(stream, {blocks, threads, sorter.shared_bytes(round_up(tile, 16)), true},
               SortTiles<Bits, Threads>{sorter, job.in, out, samples, count, tile});
   };
   if (count <= smaller(capacity, Tuning::most_in_one_block)) {
-    sort_tiles(1, count, job.out, nullptr);
+    sort_tiles(1, count, job.out, {});
     return true;
   }
   const int blocks = static_cast<int>(waves) * wave;
   const int tile = round_up(larger(divide_up(count, blocks - 1), Tuning::smallest_tile), 32);
   const int tiles = divide_up(count, tile);
   const int buckets = smaller(blocks, divide_up(count, Tuning::smallest_bucket));
-  const auto [keys, values, samples] =
-      scratch_pieces(stream, {job.count * job.key_bytes, job.count * job.value_bytes, tile * job.key_bytes});
+  const auto [keys, values, sample_keys, sample_positions] = scratch_pieces(
+      stream,
+      {job.count * job.key_bytes, job.count * job.value_bytes, tile * job.key_bytes, tile * std::int64_t{sizeof(int)}});
+  const SortArrays samples{sample_keys, sample_positions};
   sort_tiles(tiles + 1, tile, {keys, values}, samples);
   launch<P>(stream, {buckets, threads, Buckets::shared_bytes(capacity), true},
             Buckets{sorter,
@@ -223,7 +207,7 @@ bool sort_through_tiles(Stream& stream, const SortJob& job, const JobOrder<Bits>
                     tile,
                     tiles,
                     static_cast<float>(tile) / static_cast<float>(buckets),
-                    count / buckets,
+
                     capacity});
   return true;
 }
@@ -232,8 +216,8 @@ template <Platform P, class Bits>
 bool sort_in_order(Stream& stream, const SortJob& job, const JobOrder<Bits>& order) {
   using constants::BlockSize;
   using Tuning = SortTuning<Bits>;
-  if (job.count <= Tuning::most_counted && !job.keys_in_place() && !job.values_in_place()) {
-    sort_by_counting<P>(stream, job, order);
+  if (job.count <= SortOwnRange<Bits>::most_keys && !job.keys_in_place() && !job.values_in_place()) {
+    job.count <= Tuning::most_counted ? sort_by_counting<P>(stream, job, order) : sort_by_ranges<P>(stream, job, order);
     return true;
   }
   return (job.count <= Tuning::most_for_small_blocks &&
