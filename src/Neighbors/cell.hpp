@@ -44,6 +44,13 @@ LANEWISE_HOST_DEVICE double periodic_content(const Cell& cell, double unit) {
   return length(spanned);
 }
 
+/// Rows whose products with a position are its fractions of the vectors of a fully periodic cell.
+inline Mat3<double> reciprocal_vectors(const Cell& cell) {
+  const auto& [a, b, c] = cell.vectors;
+  const double scale = 1 / dot(a, cross(b, c));
+  return {scale * cross(b, c), scale * cross(c, a), scale * cross(a, b)};
+}
+
 /// Whether the periodic vectors are finite and linearly independent beyond rounding.
 LANEWISE_HOST_DEVICE bool is_regular(Cell cell) {
   LANEWISE_UNROLL

@@ -6,6 +6,7 @@ namespace lanewise {
 namespace {
 
 using detail::Hit;
+using detail::Piece;
 
 struct VerletSink {
   static constexpr bool exact = false;
@@ -15,39 +16,40 @@ struct VerletSink {
   VerletView list;
   VerletStatus* status;
 
+  /// One for each entry of a quad.
+  LANEWISE_HOST_DEVICE static constexpr int sharers(int /*lanes*/) { return 4; }
+
   [[nodiscard]] LANEWISE_HOST_DEVICE bool idle() const { return status->bad_atom.found(); }
-  [[nodiscard]] LANEWISE_HOST_DEVICE static Row open(int atom, const detail::Grid& /*grid*/) { return atom; }
-
   [[nodiscard]] LANEWISE_HOST_DEVICE static constexpr bool only_counts() { return false; }
+  [[nodiscard]] LANEWISE_HOST_DEVICE static Row open(int atom) { return atom; }
 
-  [[nodiscard]] LANEWISE_HOST_DEVICE static constexpr int old_length(Row /*atom*/) { return 0; }
-
-  template <class Hits, class Share>
-  LANEWISE_HOST_DEVICE void write(Row atom, int first, const Hits& hits, int size, Share share,
-                                  bool /*any_far*/) const {
-    size = smaller(size, list.capacity - first);
-    share.for_each(size, [&](int place) { entry(list.neighbors, atom, first + place) = hits[place].index; });
-    if (list.images != nullptr)
-      share.for_each(size, [&](int place) { entry(list.images, atom, first + place) = hits[place].code; });
+  [[nodiscard]] LANEWISE_HOST_DEVICE Piece place(Row atom, int first, int size, bool last) const {
+    const int count = first + size;
+    if (last) {
+      list.counts[atom] = smaller(count, list.capacity);
+      if (count > list.capacity && count > load_relaxed(&status->needed_capacity))
+        atomic_max(&status->needed_capacity, count);
+    }
+    // The last quad is filled up, so that readers can fetch all four atoms.
+    return {first, size, smaller(last ? round_up(count, 4) : count, list.capacity) - first};
   }
 
-  /// The last quad is filled up, so that readers can fetch all four atoms.
-  template <class Share>
-  LANEWISE_HOST_DEVICE void close(Row atom, int count, int /*old_length*/, Share share) const {
-    struct Padding {
-      int atom;
-      LANEWISE_HOST_DEVICE Hit operator[](int /*place*/) const { return {atom, 0}; }
+  template <class ForEachPiece>
+  LANEWISE_HOST_DEVICE void write(ForEachPiece for_each_piece, detail::ShiftSpread /*spread*/) const {
+    const auto store = [&](EntryQuad* array, auto value_of) {
+      for_each_piece([&]<class Share>(Row atom, const Piece& piece, auto hit_at, Share share) {
+        if (share.own >= piece.end) return;
+        const auto first = static_cast<unsigned>(piece.begin + share.own);
+        int* entry = &array[list.quad(atom, static_cast<int>(first / 4))].entry[first % 4];
+        const std::int64_t step = Share::sharers == 1 ? 1 : std::int64_t{4} * list.quad_stride;
+        share.template for_each<4>(piece.end, [&](int place) {
+          *entry = value_of(place < piece.size ? hit_at(place) : Hit{atom, 0});
+          entry += step;
+        });
+      });
     };
-    write(atom, count, Padding{atom}, -count & 3, share, false);
-    if (!share.leads()) return;
-    list.counts[atom] = smaller(count, list.capacity);
-    if (count > list.capacity && count > load_relaxed(&status->needed_capacity))
-      atomic_max(&status->needed_capacity, count);
-  }
-
- private:
-  [[nodiscard]] LANEWISE_HOST_DEVICE int& entry(EntryQuad* array, Row atom, unsigned place) const {
-    return array[list.quad(atom, static_cast<int>(place / 4))].entry[place % 4];
+    store(list.neighbors, [](Hit hit) { return hit.index; });
+    if (list.images != nullptr) store(list.images, [](Hit hit) { return hit.code; });
   }
 };
 
@@ -60,11 +62,10 @@ void VerletList::search_on(Stream& stream, VerletStatus* status) {
   if constexpr (P == Platform::cpu) {
     detail::launch_cpu_search(stream, space, sink);
   } else {
-    // Eight queries share a tile's fetches more widely, and four give a small system more warps.
-    constexpr int buffered_hits = 64;
-    if (atoms_ < stream.device().multiprocessors * 128)
-      return detail::launch_warp_search<P, 4>(stream, space, sink, buffered_hits);
-    detail::launch_warp_search<P, 8>(stream, space, sink, buffered_hits);
+    const int buffered_hits = 104;
+    if (detail::suits_wide_tiles(stream.device(), atoms_))
+      return detail::launch_warp_search<P, 16>(stream, space, sink, buffered_hits);
+    detail::launch_warp_search<P, 4>(stream, space, sink, buffered_hits);
   }
 }
 

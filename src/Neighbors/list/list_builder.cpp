@@ -1,4 +1,5 @@
 #include <lanewise/Accelerator/dispatch.hpp>
+#include <lanewise/Accelerator/peek.hpp>
 #include <lanewise/Accelerator/scan.hpp>
 #include <lanewise/Neighbors/list/list_builder.hpp>
 
@@ -28,9 +29,13 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
   const std::size_t real_bytes = arrays().is_double ? 8 : 4;
   const std::size_t pair_bytes =
       4 + (options.shifts ? 12 : 0) + (options.vectors ? 3 : 0) * real_bytes + (options.distances ? real_bytes : 0);
-  const GridRequest request =
+  GridRequest request =
       grid_request(stream_.device(), options.cutoff + options.skin,
                    options.nearest > 0 || job_.sink.filters() ? 0 : pair_bytes / (options.half ? 2 : 1));
+  // Small systems are binned in a block each. Only the device knows their sizes, so it says if the guess was wrong.
+  if (cells.each != nullptr && stream_.device().platform != Platform::cpu && !met_crowded_system_ &&
+      atoms.count <= std::int64_t{cells.systems} * most_atoms_in_small_system / 4)
+    request.most_atoms = most_atoms_in_small_system;
   std::optional<Grid> only;
   if (cells.each == nullptr && cells.systems == 1) only = plan_grid_or_throw(cells.only, request, atoms.count, rows);
 
@@ -71,7 +76,8 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
 
 void ListBuilder::search(const std::optional<Grid>& only, const GridRequest& request) {
   ListStatus::AllFaults& faults = status_.data()->faults;
-  const Grids grids{grids_.data(), job_.cells.systems, only, &faults.systems};
+  const Grids grids{grids_.data(), job_.cells.systems, only, &faults.systems,
+                    request.most_atoms == most_atoms_in_small_system};
   if (!only) with_kernels([&](auto kernels) { kernels.plan(stream_, job_, request); });
   points_.sort(stream_, grids, &faults.atoms);
   if (!job_.sink.space.same_set) queries_.sort(stream_, grids, &faults.queries);
@@ -101,7 +107,16 @@ void ListBuilder::fill() {
 }
 
 void ListBuilder::finish(bool repeat) {
-  read_status();
+  if (!read_status()) {
+    met_crowded_system_ = true;
+    if (!repeat)
+      throw ListOverflow{
+          "a system of the batch outgrew the room for binning it, which has now grown: capture and run again"};
+    const SearchSpace space = job_.sink.space;
+    --updates_;
+    enqueue(space.points.input, space.same_set ? nullptr : &space.queries.input, CellInput{job_.cells});
+    read_status();
+  }
   const ListArrays& out = arrays();
   const bool overflowed = rules_.is_matrix() ? seen_.longest_row > out.stride : seen_.most_pairs > out.capacity;
   if (overflowed) {
@@ -122,14 +137,14 @@ void ListBuilder::finish(bool repeat) {
   }
 }
 
-void ListBuilder::read_status() {
-  lanewise::copy(stream_, status_, std::span{&seen_, 1});
-  stream_.synchronize();
+bool ListBuilder::read_status() {
+  seen_ = peek(stream_, status_.data());
   const ListStatus::AllFaults& faults = seen_.faults;
-  if (!faults.found()) return;
+  if (!faults.found()) return true;
   zero(stream_, std::span{&status_.data()->faults, 1});
   forget_last_search();
   job_.sink.fresh = true;
+  if (faults.systems.found() && faults.systems.kind() == GridFault::crowded) return false;
   if (faults.systems.found()) throw InvalidInput{faults.systems.message("system")};
   if (faults.atoms.found()) throw InvalidInput{faults.atoms.message("atom")};
   if (faults.queries.found()) throw InvalidInput{faults.queries.message("query")};

@@ -32,7 +32,8 @@ class ListBuilder {
   void size_entries(int stride, std::int64_t capacity);
   void search(const std::optional<Grid>& only, const GridRequest& request);
   void fill();
-  void read_status();
+  /// Throws for bad input. Returns false if a system was too crowded for the way it was binned.
+  bool read_status();
   void forget_last_search();
 
   template <class Visitor>
@@ -43,6 +44,7 @@ class ListBuilder {
   ListJob job_{};
   ListStatus seen_{};
   std::int64_t updates_ = 0;
+  bool met_crowded_system_ = false;
   Buffer<ListStatus> status_;
   Buffer<Grid> grids_;
   Buffer<Strain> strains_;

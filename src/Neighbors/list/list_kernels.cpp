@@ -131,10 +131,11 @@ struct RefreshGeometry {
     const std::int64_t begin = out.row_begin(row);
     const Mat3<double> cell = strains[space.queries.system_of(row)].cell;
     const Vec3d own = space.queries.input.position(row);
-    out.store_geometry(begin, out.counts[row], RowShare<Sharers>{static_cast<int>(index % Sharers)}, [&](int place) {
-      return pair_vector(own, space.points.input.position(out.neighbors[begin + place]), out.shifts[begin + place],
-                         cell);
-    });
+    out.store_geometry(begin, out.counts[row], out.counts[row], RowShare<Sharers>{static_cast<int>(index % Sharers)},
+                       [&](int place) {
+                         return pair_vector(own, space.points.input.position(out.neighbors[begin + place]),
+                                            out.shifts[begin + place], cell);
+                       });
   }
 };
 

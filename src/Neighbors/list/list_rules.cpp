@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <lanewise/Neighbors/list/list_rules.hpp>
 
@@ -34,7 +33,8 @@ ListRules::ListRules(Stream& stream, NeighborOptions options) : options_{std::mo
   rules_.cutoff_square = std::pow(options_.cutoff + options_.skin, 2);
   rules_.half = options_.half;
   rules_.nearest = options_.nearest > 0 ? options_.nearest : INT_MAX;
-  upload_exclusions(stream);
+  exclusions_ = {stream, std::exchange(options_.exclusions, {})};
+  rules_.exclusions = exclusions_.view();
 }
 
 void ListRules::upload_type_cutoffs(Stream& stream) {
@@ -55,42 +55,13 @@ void ListRules::upload_type_cutoffs(Stream& stream) {
   rules_.types = static_cast<int>(types);
 }
 
-void ListRules::upload_exclusions(Stream& stream) {
-  const auto pairs = std::exchange(options_.exclusions, {});
-  if (pairs.empty()) return;
-  require(pairs.size() < INT_MAX / 2, "a list takes fewer than 2^30 exclusions");
-  std::vector<std::array<int, 2>> entries;
-  for (const auto [first, second] : pairs) {
-    if (std::min(first, second) < 0 || std::max(first, second) >= max_search_atoms) {
-      throw InvalidInput{"the exclusion of " + std::to_string(first) + " and " + std::to_string(second) +
-                         " names no atom"};
-    }
-    highest_excluded_ = {std::max(highest_excluded_[0], first), std::max(highest_excluded_[1], second)};
-    entries.push_back({first, 2 * second});
-    entries.push_back({second, 2 * first + 1});
-  }
-  std::sort(entries.begin(), entries.end());
-  rules_.excluding_atoms = entries.back()[0] + 1;
-  std::vector<int> offsets(rules_.excluding_atoms + 1);
-  std::vector<int> others;
-  for (const auto [atom, other] : entries) {
-    ++offsets[atom + 1];
-    others.push_back(other);
-  }
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  exclusion_offsets_ = upload(stream, offsets);
-  exclusions_ = upload(stream, others);
-  rules_.exclusion_offsets = exclusion_offsets_.data();
-  rules_.exclusions = exclusions_.data();
-}
-
 void ListRules::check_against(const AtomInput& atoms, const AtomInput* queries) const {
   require(queries == nullptr || !options_.half, "a search with queries has no half list");
   require(queries != nullptr || symmetric_, "within one set of atoms, the cutoffs by type must be symmetric");
   const std::array counts{(queries != nullptr ? *queries : atoms).count, atoms.count};
   for (int side = 0; side < 2; ++side) {
-    if (highest_excluded_[side] < counts[side]) continue;
-    throw InvalidInput{"an exclusion names atom " + std::to_string(highest_excluded_[side]) + " of " +
+    if (exclusions_.highest()[side] < counts[side]) continue;
+    throw InvalidInput{"an exclusion names atom " + std::to_string(exclusions_.highest()[side]) + " of " +
                        std::to_string(counts[side])};
   }
   require(options_.layout != ListLayout::compact || atoms.count < 1 << 26,

@@ -25,15 +25,13 @@ class ListRules {
 
  private:
   void upload_type_cutoffs(Stream& stream);
-  void upload_exclusions(Stream& stream);
 
   NeighborOptions options_;
   PairRules rules_{};
   bool symmetric_ = true;
-  std::array<int, 2> highest_excluded_{-1, -1};
+
   Buffer<double> type_cutoff_squares_;
-  Buffer<int> exclusion_offsets_;
-  Buffer<int> exclusions_;
+  Exclusions exclusions_;
 };
 
 }  // namespace lanewise::detail

@@ -4,8 +4,8 @@
 
 #include <lanewise/Accelerator/memory_access.hpp>
 #include <lanewise/Neighbors/neighbor_view.hpp>
-#include <lanewise/Neighbors/search/row_share.hpp>
-#include <lanewise/Neighbors/search/stencil.hpp>
+#include <lanewise/Neighbors/search/exclusions.hpp>
+#include <lanewise/Neighbors/search/sink.hpp>
 
 namespace lanewise::detail {
 
@@ -48,13 +48,13 @@ struct ListArrays {
     return offsets != nullptr ? offsets[row] : std::int64_t{row} * stride;
   }
 
-  /// Stores the vectors and distances of `size` entries from `begin` on.
+  /// Stores the vectors and distances of `size` entries from `begin` on, and zeros up to `end`.
   template <class Share, class VectorAt>
-  LANEWISE_HOST_DEVICE void store_geometry(std::int64_t begin, int size, Share share, VectorAt vector_at) const {
-    if (vectors == nullptr && distances == nullptr) return;
+  LANEWISE_HOST_DEVICE void store_geometry(std::int64_t begin, int size, int end, Share share,
+                                           VectorAt vector_at) const {
     const auto as = [&]<class Real>(Real) {
-      share.for_each(size, [&](int place) {
-        const Vec3d vector = vector_at(place);
+      share.for_each(end, [&](int place) {
+        const Vec3d vector = place < size ? vector_at(place) : Vec3d{};
         if (vectors != nullptr) static_cast<Vec3<Real>*>(vectors)[begin + place] = vector.as<Real>();
         if (distances != nullptr) static_cast<Real*>(distances)[begin + place] = static_cast<Real>(length(vector));
       });
@@ -68,22 +68,12 @@ struct PairRules {
   double cutoff_square;
   const double* type_cutoff_squares;  ///< may be null
   int types;
-  /// For each atom below `excluding_atoms`, its rising entries: twice the other atom, plus 1 if that one came first.
-  const int* exclusion_offsets;
-  const int* exclusions;
-  int excluding_atoms;
+  ExclusionView exclusions;
   int nearest;  ///< INT_MAX for all
   bool half;
 
   [[nodiscard]] LANEWISE_HOST_DEVICE bool filters() const {
-    return type_cutoff_squares != nullptr || excluding_atoms > 0;
-  }
-
-  [[nodiscard]] LANEWISE_HOST_DEVICE bool excludes(int atom, int other, bool either_order) const {
-    if (atom >= excluding_atoms) return false;
-    const int end = exclusion_offsets[atom + 1];
-    const int found = lower_bound(exclusions, exclusion_offsets[atom], end, 2 * other);
-    return found < end && exclusions[found] <= 2 * other + (either_order ? 1 : 0);
+    return type_cutoff_squares != nullptr || exclusions.atoms > 0;
   }
 };
 
@@ -120,12 +110,15 @@ struct ListSink {
   static constexpr bool exact = true;
   static constexpr bool wants_sorted_index = Sited;
 
-  struct Row {
-    const Grid* grid;
-    int sorted;
-    int atom;
+  struct alignas(16) Row {
     int wrap;  ///< ShiftCode::of_wrap
+    int atom;
+    int sorted;
+    int system;
   };
+
+  /// Long stores spare the cache requests.
+  LANEWISE_HOST_DEVICE static constexpr int sharers(int lanes) { return smaller(lanes, 16); }
 
   SearchSpace space;
   PairRules rules;
@@ -143,10 +136,10 @@ struct ListSink {
   [[nodiscard]] LANEWISE_HOST_DEVICE bool halves() const { return rules.half; }
   [[nodiscard]] LANEWISE_HOST_DEVICE bool only_counts() const { return out.neighbors == nullptr; }
 
-  [[nodiscard]] LANEWISE_HOST_DEVICE Row open(int sorted, const Grid& grid) const {
-    const int atom = space.queries.order[sorted];
+  [[nodiscard]] LANEWISE_HOST_DEVICE Row open(int sorted) const {
+    const int atom = space.queries.points[sorted].atom;
     out.offsets != nullptr ? prefetch(out.offsets + atom) : prefetch(out.counts + atom);
-    return {&grid, sorted, atom, space.queries.wraps[sorted]};
+    return {space.queries.wraps[sorted], atom, sorted, space.queries.system_of(sorted)};
   }
 
   /// On the CPU, asks for the memory of a row that will be written next.
@@ -172,7 +165,7 @@ struct ListSink {
     const double square = square_of(vector_of(row, hit));
     if constexpr (Sited) {
       const Site* const other = &space.points.sites[hit.index];
-      if (rules.excludes(row.atom, other->atom, space.same_set)) return false;
+      if (rules.exclusions.excludes(row.atom, other->atom, space.same_set)) return false;
       if (rules.type_cutoff_squares != nullptr)
         return square < rules.type_cutoff_squares[space.queries.sites[row.sorted].type * rules.types + other->type];
     }
@@ -186,66 +179,85 @@ struct ListSink {
                                       (which == distance_key ? 32 : 0));
   }
 
-  /// Stores `size` hits from place `first` of the row on. Unless `any_far`, their codes hold their whole shifts.
-  template <class Hits, class Share>
-  LANEWISE_HOST_DEVICE void write(const Row& row, int first, const Hits& hits, int size, Share share,
-                                  bool any_far) const {
-    if (only_counts()) return;
-    if (out.offsets == nullptr) size = smaller(size, out.stride - first);
+  /// key() for each of the hits `hit_at(i)`.
+  template <int Count, class HitAt>
+  LANEWISE_DEVICE void keys(const Row& row, SortKey which, std::uint32_t (&found)[Count], HitAt hit_at) const {
+    LANEWISE_UNROLL
+    for (int i = 0; i < Count; ++i) found[i] = key(row, hit_at(i), which);
+  }
+
+  /// Where `size` hits go from place `first` of a row on. The `last` ones end the row.
+  [[nodiscard]] LANEWISE_HOST_DEVICE Piece place(const Row& row, int first, int size, bool last) const {
     const std::int64_t begin = out.row_begin(row.atom) + first;
-    const auto near_code = [&](int place) { return hits[place].code + row.wrap; };
-    const auto near_shift = [&](int place) { return ShiftCode::shift_of(near_code(place)); };
-    const auto any_shift = [&](int place) { return shift_of(row, hits[place]); };
-    if (out.compact.field_bits == 0) {
-      share.store(out.neighbors + begin, size, [&](int place) { return atom_of(hits[place]); });
-    } else {
-      bool fit = true;
-      const auto store_words = [&](auto shift_at) {
-        share.store(out.neighbors + begin, size, [&](int place) {
-          fit &= out.compact.fits(shift_at(place));
-          return out.compact.word(atom_of(hits[place]), shift_at(place));
-        });
-      };
-      any_far ? store_words(any_shift) : store_words(near_shift);
-      if (!fit) {
-        status->faults.compact_row.report(row.atom);
-        store_words([](int /*place*/) { return Vec3i{}; });  // a shift that spilled over would have spoilt the index
-      }
-    }
-    if (out.shifts != nullptr && any_far) share.store(out.shifts + begin, size, any_shift);
-    if (out.shifts != nullptr && !any_far) {
-      share.store_triples(
-          out.shifts + begin, size,
-          [&](int place, unsigned axis) { return ShiftCode::component_of(near_code(place), axis); }, near_shift);
-    }
-    if (out.centers != nullptr) share.store(out.centers + begin, size, [&](int /*place*/) { return row.atom; });
-    if constexpr (Sited) out.store_geometry(begin, size, share, [&](int place) { return vector_of(row, hits[place]); });
-  }
-
-  /// How far the last search wrote a row of a matrix.
-  [[nodiscard]] LANEWISE_HOST_DEVICE int old_length(const Row& row) const {
-    return fresh || out.stride == 0 ? out.stride : out.counts[row.atom];
-  }
-
-  /// Ends a row of `count` hits.
-  template <class Share>
-  LANEWISE_HOST_DEVICE void close(const Row& row, int count, int old_length, Share share) const {
-    if (out.offsets != nullptr) return;
-    count = smaller(count, rules.nearest);
-    if (share.leads()) {
+    if (out.offsets != nullptr) return {begin, size, size};
+    const int old_length = fresh || out.stride == 0 || !last ? out.stride : out.counts[row.atom];
+    const int count = smaller(first + size, rules.nearest);
+    if (last) {
       out.counts[row.atom] = only_counts() ? count : smaller(count, out.stride);
       if (count > out.stride && count > load_relaxed(&status->longest_row)) atomic_max(&status->longest_row, count);
     }
     // Padding goes up to what the last search wrote, and on to the end of a sector, which spares the memory a read.
-    const int padding = smaller((larger(count, old_length) + 7) & -8, out.stride) - count;
-    if (padding <= 0) return;
-    const std::int64_t begin = out.row_begin(row.atom) + count;
-    share.store(out.neighbors + begin, padding, [](int /*place*/) { return -1; });
-    if (out.shifts != nullptr) share.store(&out.shifts[begin].x, 3 * padding, [](int /*word*/) { return 0; });
-    if constexpr (Sited) out.store_geometry(begin, padding, share, [](int /*place*/) { return Vec3d{}; });
+    const int end = last ? (larger(count, old_length) + 7) & -8 : count;
+    return {begin, smaller(count, out.stride) - first, smaller(end, out.stride) - first};
+  }
+
+  /// Fills one array after the other, which keeps the choices out of the loops.
+  template <class ForEachPiece>
+  LANEWISE_HOST_DEVICE void write(ForEachPiece for_each_piece, ShiftSpread spread) const {
+    if (only_counts()) return;
+    const auto store = [&]<int Turns, class T>(Unrolled<Turns>, T* array, T padding, auto value_of) {
+      for_each_piece([&](const Row& row, const Piece& piece, auto hit_at, auto share) {
+        share.template store<Turns>(array + piece.begin, piece.size, piece.end, padding,
+                                    [&](int place) { return value_of(row, hit_at(place)); });
+      });
+    };
+    const auto near_shift = [](const Row& row, Hit hit) { return ShiftCode::shift_of(hit.code + row.wrap); };
+    const auto any_shift = [&](const Row& row, Hit hit) { return shift_of(row, hit); };
+    const auto store_words = [&](auto turns, auto shift_at) {
+      store(turns, out.neighbors, -1, [&](const Row& row, Hit hit) {
+        const Vec3i shift = shift_at(row, hit);
+        if (out.compact.fits(shift)) [[likely]]
+          return out.compact.word(atom_of(hit), shift);
+        status->faults.compact_row.report(row.atom);
+        return out.compact.word(atom_of(hit), {});  // a shift that spilled over would spoil the index
+      });
+    };
+    if (out.compact.field_bits == 0 || spread.none()) {
+      const unsigned unit = 1U << 3 * out.compact.field_bits;
+      const unsigned unshifted = out.compact.word(0, {});
+      store(Unrolled<4>{}, out.neighbors, -1,
+            [&](const Row& /*row*/, Hit hit) { return static_cast<int>(atom_of(hit) * unit + unshifted); });
+    } else {
+      spread.far() ? store_words(Unrolled<1>{}, any_shift) : store_words(Unrolled<1>{}, near_shift);
+    }
+
+    if (out.shifts != nullptr && spread.none()) {
+      for_each_piece([&](const Row& /*row*/, const Piece& piece, auto /*hit_at*/, auto share) {
+        share.template store<12>(&out.shifts[piece.begin].x, 0, 3 * piece.end, 0, [](int /*word*/) { return 0; });
+      });
+    } else if (out.shifts != nullptr && spread.far()) {
+      store(Unrolled<1>{}, out.shifts, Vec3i{}, any_shift);
+    } else if (out.shifts != nullptr) {
+      for_each_piece([&](const Row& row, const Piece& piece, auto hit_at, auto share) {
+        share.store_triples(out.shifts + piece.begin, piece.size, piece.end, [&](int place, unsigned axis) {
+          return ShiftCode::component_of(hit_at(place).code + row.wrap, axis);
+        });
+      });
+    }
+    if (out.centers != nullptr)
+      store(Unrolled<4>{}, out.centers, 0, [](const Row& row, Hit /*hit*/) { return row.atom; });
+    if (Sited && (out.vectors != nullptr || out.distances != nullptr)) {
+      for_each_piece([&](const Row& row, const Piece& piece, auto hit_at, auto share) {
+        out.store_geometry(piece.begin, piece.size, piece.end, share,
+                           [&](int place) { return vector_of(row, hit_at(place)); });
+      });
+    }
   }
 
  private:
+  template <int Turns>
+  using Unrolled = std::integral_constant<int, Turns>;
+
   [[nodiscard]] LANEWISE_HOST_DEVICE int atom_of(Hit hit) const {
     return Sited ? space.points.order[hit.index] : hit.index;
   }
@@ -262,7 +274,7 @@ struct ListSink {
   [[nodiscard]] LANEWISE_HOST_DEVICE Vec3d vector_of(const Row& row, Hit hit) const {
     return pair_vector(Sited ? space.queries.sites[row.sorted].position : space.queries.input.position(row.atom),
                        Sited ? space.points.sites[hit.index].position : space.points.input.position(hit.index),
-                       shift_of(row, hit), row.grid->cell);
+                       shift_of(row, hit), space.grids[row.system].cell);
   }
 };
 

@@ -11,13 +11,13 @@ void search_sorted(Stream& stream, const ListSink<true>& sink, [[maybe_unused]] 
     if constexpr (P == Platform::cpu) {
       launch_cpu_search(stream, sink.space, lean, CpuSortedRows{last_key});
     } else {
-      constexpr int few = 8;
-      constexpr int many = 16;
-      const int lanes = stream.device().lanes;
-      if (longest <= few * lanes)
-        return launch_warp_search<P, 4>(stream, sink.space, lean, longest, WarpSortedRows<few>{last_key});
-      launch_warp_search<P, 4>(stream, sink.space, lean, smaller(longest, many * lanes),
-                               WarpSortedRows<many>{last_key});
+      const WarpSortedRows ordering{last_key};
+      const int hits = smaller(longest, WarpSortedRows::items * stream.device().lanes);
+      constexpr int most_for_wide_tiles = 160;
+      if (hits <= most_for_wide_tiles && suits_wide_tiles(stream.device(), sink.space.queries.input.count)) {
+        return launch_warp_search<P, 8>(stream, sink.space, lean, hits, ordering);
+      }
+      launch_warp_search<P, 4>(stream, sink.space, lean, hits, ordering);
     }
   });
 }

@@ -11,14 +11,17 @@
 
 namespace lanewise::detail {
 
-/// On a GPU, a row of shared memory holds at most `Items` hits for each lane. When one fills up, it is sorted and keeps
+/// On a GPU, a row of shared memory holds at most `items` hits for each lane. When one fills up, it is sorted and keeps
 /// its first half; the tile is then searched again for what comes after that.
-template <int Items>
 struct WarpSortedRows {
+  using Entry = Hit;
+  static constexpr int min_blocks = 4;
+  static constexpr int items = 16;
+
   SortKey last_key;
 
-  LANEWISE_HOST_DEVICE static constexpr std::size_t shared_bytes(int lanes) {
-    return sizeof(std::uint32_t) * round_up(lanes, shared_banks) * Items;
+  LANEWISE_HOST_DEVICE static constexpr int shared_bytes(int lanes) {
+    return tile_words(lanes, items) * int{sizeof(std::uint32_t)};
   }
 
   template <class Rows, class Search>
@@ -29,8 +32,10 @@ struct WarpSortedRows {
     for (bool again = false;; again = true) {
       const int wanted = rows.sink.rules.nearest - rows.written;
       bool dropped = false;
-      search([&](int first_new, bool last) {
-        if (again) rows.sift(first_new, [&](Hit hit) { return unfinished && precedes(rows, latest, hit); });
+      const auto sift = [&](auto& fresh) {
+        if (again) fresh.sift(~0U, [&](Hit hit) { return unfinished && precedes(rows, latest, hit); });
+      };
+      search(sift, [&](bool last) {
         const bool crowded = !last && rows.size > rows.capacity * 3 / 4;
         if (!last && !any(rows.warp, crowded)) return;
         sort(rows, reinterpret_cast<std::uint32_t*>(storage));
@@ -38,7 +43,7 @@ struct WarpSortedRows {
         rows.size = smaller(rows.size, dropped ? rows.capacity / 2 : wanted);
       });
       unfinished = dropped;
-      if (unfinished) latest = rows.hits[rows.size - 1];
+      if (unfinished) latest = rows.entries(rows.own_row())[rows.size - 1];
       again = any(rows.warp, unfinished);
       rows.flush(!again);
       if (!again) return;
@@ -56,8 +61,8 @@ struct WarpSortedRows {
   LANEWISE_DEVICE bool precedes(const Rows& rows, Hit a, Hit b) const {
     LANEWISE_NO_UNROLL
     for (int key = last_key; key >= 0; --key) {
-      const std::uint32_t first = rows.sink.key(rows.row, a, static_cast<SortKey>(key));
-      const std::uint32_t second = rows.sink.key(rows.row, b, static_cast<SortKey>(key));
+      const std::uint32_t first = rows.sink.key(rows.row(), a, static_cast<SortKey>(key));
+      const std::uint32_t second = rows.sink.key(rows.row(), b, static_cast<SortKey>(key));
       if (first != second) return first < second;
     }
     return false;
@@ -68,66 +73,56 @@ struct WarpSortedRows {
   LANEWISE_DEVICE void sort(Rows& rows, std::uint32_t* storage) const {
     using Warp = LoneWarp<decltype(rows.warp)>;
     const Warp warp{rows.warp};
-    const int own = lane(warp);
-    const int own_row = own / Rows::group;
+
+    sync_warp(warp);
     LANEWISE_NO_UNROLL
     for (int next_row = 0; next_row < Rows::queries;) {
-      int own_row_lane = -1;  // the first lane of the team that sorts this group's row
-      int served_row = 0;
-      int first_lane = own;
-      int count = 0;
-      int used = 0;
-      int span = 1;
-      LANEWISE_UNROLL
-      for (int row = 0; row < Rows::queries; ++row) {
-        const int size = shuffle(warp, rows.size, row * Rows::group);
-        const int needed = divide_up(size, Items);
-        if (row != next_row || used + needed > Warp::lanes) continue;
-        if (row == own_row) own_row_lane = used;
-        if (own >= used && own < used + needed) {
-          served_row = row;
-          first_lane = used;
-          count = size;
-        }
-        used += needed;
-        span = larger(span, needed);
-        ++next_row;
-      }
-      const PackedTeam<Warp, Items> team{warp, storage, first_lane, larger(divide_up(count, Items), 1), span};
-      const HitRow<Rows::queries> hits{rows.hits.first + (served_row - own_row)};
+      const int offered = next_row + lane(warp);
+      const int its_size = shuffle(warp, rows.size, offered * Rows::group);
+      const Packing<items> packing = Packing<items>::of(warp, offered < Rows::queries ? its_size : 0);
+      const auto team = packing.team(warp, storage);
+      const int served = smaller(next_row + packing.served, Rows::queries - 1);
+      Hit* const hits = rows.entries(served);
       sort_by_keys(last_key, [&](SortKey key) {
-        const WarpTeam<Warp, Warp::lanes, Items> whole{warp, storage};
-        for (int place = own % Rows::group; own_row_lane >= 0 && place < rows.size; place += Rows::group) {
-          whole.slot(own_row_lane * Items + place) = rows.sink.key(rows.row, rows.hits[place], key);
+        const auto row = rows.table.rows[served];
+        constexpr int together = 4;  // so that their waits for memory overlap
+        LANEWISE_NO_UNROLL
+        for (int first = team.rank(); first < packing.length; first += together * team.size()) {
+          std::uint32_t keys[together];
+          rows.sink.keys(row, key, keys,
+                         [&](int i) { return hits[smaller(first + i * team.size(), packing.length - 1)]; });
+          LANEWISE_UNROLL
+          for (int i = 0; i < together; ++i) team.slot(first + i * team.size()) = keys[i];
         }
-        return sort_staged(team, hits, count);
+        return sort_staged(team, hits, packing.length);
       });
+      next_row += packing.taken;
     }
   }
 
   /// Sorts a team's hits by the keys in its storage, and tells whether any keys in the warp tied.
-  template <class Team, class Hits>
-  LANEWISE_DEVICE static bool sort_staged(const Team& team, Hits hits, int count) {
-    const int first = team.rank() * Items;
-    std::uint32_t keys[Items];
-    std::uint32_t ranks[Items] = {};
+  template <class Team>
+  LANEWISE_DEVICE static bool sort_staged(const Team& team, Hit* hits, int count) {
+    const int first = team.rank() * items;
+    std::uint32_t keys[items];
+    std::uint32_t ranks[items] = {};
     team.sync();
     team.load_blocked(keys);
     LANEWISE_UNROLL
-    for (int i = 0; i < Items; ++i) keys[i] = first + i < count ? keys[i] : ~0U;
+    for (int i = 0; i < items; ++i) keys[i] = first + i < count ? keys[i] : ~0U;
     team.sync();
     ranked_sort(team, keys, ranks);
     const std::uint32_t following = team.adjacent(keys[0], keys[0]).after;
     bool tied = false;
-    Hit sorted[Items];
+    Hit sorted[items];
     LANEWISE_UNROLL
-    for (int i = 0; i < Items; ++i) {
-      tied |= first + i + 1 < count && keys[i] == (i + 1 < Items ? keys[(i + 1) % Items] : following);
+    for (int i = 0; i < items; ++i) {
+      tied |= first + i + 1 < count && keys[i] == (i + 1 < items ? keys[(i + 1) % items] : following);
       sorted[i] = hits[first + i < count ? ranks[i] : 0];
     }
     team.sync();
     LANEWISE_UNROLL
-    for (int i = 0; i < Items; ++i) {
+    for (int i = 0; i < items; ++i) {
       if (first + i < count) hits[first + i] = sorted[i];
     }
     team.sync();

@@ -11,8 +11,8 @@ const BinsView& Bins::prepare(Stream& stream, const AtomInput& input, int system
   room(keys_, true, 2 * input.count);  // as found, and sorted
   view_ = {input,
            room(order_, true, input.count),
-           room(points_, true, input.count),
-           room(wraps_, contents.wraps, input.count),
+           room(points_, true, input.count + max_overread),
+           room(wraps_, contents.wraps, input.count + max_overread),
            room(far_wraps_, contents.wraps, input.count),
            room(sites_, contents.sites, input.count),
            room(systems_, input.offsets != nullptr, input.count),
@@ -25,11 +25,9 @@ void Bins::sort(Stream& stream, const Grids& grids, AtomFaults* bad_atom) {
 }
 
 GridRequest grid_request(const Device& device, double cutoff, std::size_t pair_bytes) {
-  // Narrower columns bring fewer candidates, but more runs to set up and more broken tiles.
-  const float column_atoms = device.platform == Platform::cpu ? 16 : 7;
   return {cutoff,
           pair_bytes > 0 ? static_cast<double>(device.memory_bytes) / static_cast<double>(pair_bytes) : HUGE_VAL,
-          column_atoms};
+          max_search_atoms};
 }
 
 Grid plan_grid_or_throw(const Cell& cell, const GridRequest& request, int atoms, int queries) {

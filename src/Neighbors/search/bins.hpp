@@ -14,6 +14,11 @@ namespace lanewise::detail {
 inline constexpr int max_search_atoms = 1 << 29;
 inline constexpr int max_search_systems = 1 << 24;
 
+/// The most atoms in a system of a batch that a small block bins alone.
+inline constexpr int most_atoms_in_small_system = 1024;
+/// The CPU's vectors read up to this many sorted atoms past a run.
+inline constexpr int max_overread = 8;
+
 /// The first index from `begin` on at which a rising array reaches `value`.
 template <class T>
 LANEWISE_HOST_DEVICE int lower_bound(const T* array, int begin, int end, T value) {
@@ -75,6 +80,7 @@ struct Grids {
   int count;
   std::optional<Grid> only;    ///< a single grid from the host, which binning stores in `grids`
   const GridFaults* refusals;  ///< if one is found, the grids cannot be used
+  bool all_small = false;      ///< a system that is not small has been refused
 };
 
 class Bins {

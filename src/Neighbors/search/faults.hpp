@@ -22,7 +22,8 @@ class FirstFault {
 };
 
 enum class AtomFault { not_finite, too_far, bad_type };
-enum class GridFault { none, bad_offsets, singular_cell, too_many_images, too_many_pairs };
+/// A system is `crowded` if it has more atoms than the way of binning that the host chose can take.
+enum class GridFault { none, bad_offsets, singular_cell, too_many_images, too_many_pairs, crowded };
 
 /// Why a position that Grid::locate() refuses has no place.
 LANEWISE_HOST_DEVICE AtomFault fault_of(Vec3d position) {
@@ -44,9 +45,10 @@ class Faults {
 
   /// Says which `noun`, such as "atom", has what wrong with it.
   [[nodiscard]] std::string message(const std::string& noun) const {
-    return noun + " " + std::to_string(~countdown_ >> kind_bits) +
-           describe(static_cast<Kind>(~countdown_ % (1 << kind_bits)));
+    return noun + " " + std::to_string(~countdown_ >> kind_bits) + describe(kind());
   }
+
+  [[nodiscard]] Kind kind() const { return static_cast<Kind>(~countdown_ % (1 << kind_bits)); }
 
  private:
   static constexpr int kind_bits = 3;

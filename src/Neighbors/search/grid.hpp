@@ -21,10 +21,7 @@ struct Located {
 };
 
 /// The bins of one system, and all that the inner loops need.
-struct alignas(16) Grid {
-  /// The most cells that an atom may lie from the origin. Up to here, float64 places it within the margin.
-  static constexpr double max_wrap = 1 << 28;
-
+struct alignas(16) GridShape {
   Mat3<float> brick;  ///< lower triangular
   Vec3i bins;
   Vec3f bin_width;
@@ -38,9 +35,25 @@ struct alignas(16) Grid {
   int first_entry;  ///< of the table, among those of the batch
   int first_atom, atoms;
   float scan_radius;  ///< 1, and room for the rounding of bin ranges
-  float
-      doubt;  ///< a hit whose square distance is further than this below 1 is within the cutoff, whatever the rounding
-  int open_fields;  ///< the bits of a ShiftCode that belong to open axes
+  float score_scale;  ///< of a Probe: 2 over the most that rounding can change a square distance
+  int open_fields;    ///< the bits of a ShiftCode that belong to open axes
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE Vec3i bin_of(Vec3f local) const {
+    const auto on = [](float scaled, int count) { return smaller(larger(static_cast<int>(scaled), 0), count - 1); };
+    return {on(local.x * inverse_width.x, bins.x), on(local.y * inverse_width.y, bins.y),
+            on(local.z * inverse_width.z, bins.z)};
+  }
+
+  /// The entry in the system's table.
+  [[nodiscard]] LANEWISE_HOST_DEVICE int entry_of(Vec3i bin) const {
+    return static_cast<int>((bin.x + bin.y * stride_y + bin.z * stride_z) & table_mask);
+  }
+};
+
+/// A GridShape, and what places atoms in it.
+struct Grid : GridShape {
+  /// The most cells that an atom may lie from the origin. Up to here, float64 places it within the margin.
+  static constexpr double max_wrap = 1 << 28;
 
   Mat3<double> frame;  ///< rows: the brick's axes over the reach
   Mat3<double> exact_brick;
@@ -70,17 +83,6 @@ struct alignas(16) Grid {
     const bool valid = std::abs(wrap.x) <= max_wrap && std::abs(wrap.y) <= max_wrap && std::abs(wrap.z) <= max_wrap;
     if (!valid) return {};
     return {local.as<float>(), wrap.as<int>(), true};
-  }
-
-  [[nodiscard]] LANEWISE_HOST_DEVICE Vec3i bin_of(Vec3f local) const {
-    const auto on = [](float scaled, int count) { return smaller(larger(static_cast<int>(scaled), 0), count - 1); };
-    return {on(local.x * inverse_width.x, bins.x), on(local.y * inverse_width.y, bins.y),
-            on(local.z * inverse_width.z, bins.z)};
-  }
-
-  /// The entry in the system's table.
-  [[nodiscard]] LANEWISE_HOST_DEVICE int entry_of(Vec3i bin) const {
-    return static_cast<int>((bin.x + bin.y * stride_y + bin.z * stride_z) & table_mask);
   }
 };
 

@@ -11,8 +11,8 @@ namespace lanewise::detail {
 /// What a grid is for.
 struct GridRequest {
   double cutoff;
-  double most_pairs;   ///< that fit in memory
-  float column_atoms;  ///< in a cube as wide as a column should be
+  double most_pairs;  ///< that fit in memory
+  int most_atoms;     ///< in one system of a batch
 };
 
 /// The cell's vectors, with zero on the open axes.
@@ -98,7 +98,7 @@ LANEWISE_HOST_DEVICE void shape_brick(const Cell& cell, double cutoff, Grid& gri
       (cutoff + 10 * rounding * std::sqrt(periodic_square)) / (1 - rounding * (10 * std::sqrt(open_square) + 160));
   const double margin = 1 - cutoff / reach;
   grid.scan_radius = static_cast<float>(1 + 2 * margin);
-  grid.doubt = static_cast<float>(4 * margin);
+  grid.score_scale = 2 / static_cast<float>(4 * margin);
 
   grid.frame = {(1 / reach) * axes.x, (1 / reach) * axes.y, (1 / reach) * axes.z};
   Vec3d rows[3];
@@ -119,14 +119,19 @@ LANEWISE_HOST_DEVICE void shape_brick(const Cell& cell, double cutoff, Grid& gri
   grid.to_user = {basis.coefficients[0], basis.coefficients[1], basis.coefficients[2]};
 }
 
-/// Whether every image that the scan radius can touch fits a ShiftCode.
-LANEWISE_HOST_DEVICE bool images_fit(const Grid& grid) {
+/// How many brick vectors away the scan radius can reach, along each.
+LANEWISE_HOST_DEVICE Vec3d farthest_images(const Grid& grid) {
   const Mat3<double>& brick = grid.exact_brick;
   const double z = std::floor(grid.scan_radius / brick.z.z) + 1;
   const double y = std::floor((grid.scan_radius + z * std::abs(brick.z.y)) / brick.y.y) + 1;
-  const double x = std::floor((grid.scan_radius + z * std::abs(brick.z.x) + y * std::abs(brick.y.x)) / brick.x.x) + 1;
+  return {std::floor((grid.scan_radius + z * std::abs(brick.z.x) + y * std::abs(brick.y.x)) / brick.x.x) + 1, y, z};
+}
+
+/// Whether every image that the scan radius can touch fits a ShiftCode.
+LANEWISE_HOST_DEVICE bool images_fit(const Grid& grid) {
+  const Vec3d most = farthest_images(grid);
   const auto fits = [&](double of_x, double of_y, double of_z) {
-    return x * std::abs(of_x) + y * std::abs(of_y) + z * std::abs(of_z) <= ShiftCode::max_image;
+    return most.x * std::abs(of_x) + most.y * std::abs(of_y) + most.z * std::abs(of_z) <= ShiftCode::max_image;
   };
   const Mat3<double>& to_user = grid.to_user;
   return fits(to_user.x.x, to_user.y.x, to_user.z.x) && fits(to_user.x.y, to_user.y.y, to_user.z.y) &&
@@ -134,17 +139,20 @@ LANEWISE_HOST_DEVICE bool images_fit(const Grid& grid) {
 }
 
 /// Chooses the bins, so that the table has at most two entries for each atom.
-LANEWISE_HOST_DEVICE void divide_brick(Grid& grid, float column_atoms) {
+LANEWISE_HOST_DEVICE void divide_brick(Grid& grid) {
+  constexpr float column_atoms = 12;  // in a cube as wide as a column should be: about a tile of them
   const Vec3f edges{grid.brick.x.x, grid.brick.y.y, grid.brick.z.z};
   const float radius = grid.scan_radius;
   const auto room = static_cast<float>(2 * grid.atoms);
   const auto fit = [](float edge, float width) { return larger(std::floor(edge / width), 1.0F); };
   const float spacing =
       std::cbrt(column_atoms * edges.x * edges.y * edges.z / static_cast<float>(larger(grid.atoms, 1)));
-  const float width = smaller(larger(spacing, radius / 2), radius);
+  // Columns that divide the radius leave no sliver of a further one to be searched.
+  const float width = spacing < 0.7F * radius ? radius / 2 : smaller(larger(spacing, radius), 2 * radius);
   constexpr float slices = 4;  // bins along x in a column's width: finer ones cost no more runs
   constexpr int few_atoms = 256;
-  Vec3f bins{fit(edges.x, width / slices), fit(edges.y, 0.9F * width), fit(edges.z, 0.9F * width)};
+  const float slack = width / 10;
+  Vec3f bins{fit(edges.x, smaller(width, radius) / slices), fit(edges.y + slack, width), fit(edges.z + slack, width)};
   const auto crowded = [&] { return bins.x * bins.y * bins.z > larger(room, 1.0F); };
   if (crowded()) bins.x = larger(std::floor(room / (bins.y * bins.z)), fit(edges.x, width));
   while (crowded() && grid.atoms <= few_atoms) {  // at worst all pairs are tested, which is cheap for so few
@@ -181,6 +189,7 @@ LANEWISE_HOST_DEVICE void divide_brick(Grid& grid, float column_atoms) {
 LANEWISE_HOST_DEVICE GridFault plan_grid(const Cell& cell, const GridRequest& request, int system, int first_atom,
                                          int atoms, int queries, Grid& grid) {
   grid = {};
+  if (atoms > request.most_atoms) return GridFault::crowded;
   if (!is_regular(cell)) return GridFault::singular_cell;
   grid.first_atom = first_atom;
   grid.atoms = atoms;
@@ -197,7 +206,7 @@ LANEWISE_HOST_DEVICE GridFault plan_grid(const Cell& cell, const GridRequest& re
   if (!images_fit(grid)) return GridFault::too_many_images;
   grid.image_codes = {ShiftCode::of(grid.to_user.x.as<int>()), ShiftCode::of(grid.to_user.y.as<int>()),
                       ShiftCode::of(grid.to_user.z.as<int>())};
-  divide_brick(grid, request.column_atoms);
+  divide_brick(grid);
   return GridFault::none;
 }
 

@@ -33,7 +33,9 @@ struct ShiftCode {
   }
 
   LANEWISE_HOST_DEVICE static constexpr int component_of(int biased, unsigned axis) {
-    return (biased >> (2 - axis) * field_bits & field_mask) - bias;
+    // With the field at the top of the word, adding the sign bit takes off the bias.
+    return static_cast<int>(static_cast<unsigned>(biased) * (4U << axis * field_bits) + (1U << 31)) >>
+           (32 - field_bits);
   }
 
   LANEWISE_HOST_DEVICE static constexpr Vec3i shift_of(int biased) {

@@ -2,50 +2,64 @@
 /// The runs of sorted atoms that may lie within reach of a tile: a few query atoms that are close together.
 #pragma once
 
-#include <lanewise/Neighbors/search/bins.hpp>
+#include <lanewise/Neighbors/search/sink.hpp>
 
 namespace lanewise::detail {
 
-/// A possible neighbour.
-struct alignas(8) Hit {
-  int index;  ///< among the sorted atoms, or in the input if the sink wants that
-  int code;   ///< the biased ShiftCode of its image, less its wrap if the sink wants that
-};
-
-/// What a search reads.
-struct SearchSpace {
-  const Grid* grids;
-  BinsView points;
-  BinsView queries;
-  bool same_set;  ///< the queries are the points, and an atom is not its own neighbour
-};
+/// How far a query may lie from its tile's first, on each axis. The rounding margin and the shared table entries count
+/// on it.
+inline constexpr float farthest_in_tile = 2;
 
 /// Whether a query can join the tile that `first` opens. Both are in one system.
-LANEWISE_HOST_DEVICE bool joins_tile(const Grid& grid, Vec3f first, Vec3f query) {
-  constexpr float farthest = 2;  // on each axis; the rounding margin and the shared table entries count on it
+LANEWISE_HOST_DEVICE bool joins_tile(const GridShape& grid, Vec3f first, Vec3f query) {
   const Vec3i first_bin = grid.bin_of(first);
   const Vec3i bin = grid.bin_of(query);
   const Vec3f offset = query - first;
   return bin.y == first_bin.y && bin.z == first_bin.z &&
-         larger(larger(std::abs(offset.x), std::abs(offset.y)), std::abs(offset.z)) <= farthest;
+         larger(larger(std::abs(offset.x), std::abs(offset.y)), std::abs(offset.z)) <= farthest_in_tile;
 }
 
-/// Whether only an exact test can settle a pair whose code differs from zero by these bits: an atom is far out, or an
-/// open axis folded.
-LANEWISE_HOST_DEVICE bool is_suspect(const Grid& grid, int shifted_bits) {
-  return (shifted_bits & (grid.open_fields | ShiftCode::far)) != 0;
-}
+/// The box around a tile's queries. Candidates and queries are seen from its centre.
+struct alignas(16) Box {
+  static constexpr float gap_scale = 0.5F;  ///< keeps the gaps that matter below 1, where they saturate
 
-/// A query at `offset` from its tile's origin.
+  Vec3f half;
+  float limit;  ///< of the scaled square gap
+  Vec3f centre;
+
+  /// From `origin + low` to `origin + high`.
+  LANEWISE_HOST_DEVICE static Box between(const GridShape& grid, Vec3f origin, Vec3f low, Vec3f high) {
+    const float reach = gap_scale * grid.scan_radius;
+    return {0.5F * (high - low), reach * reach, origin + 0.5F * (low + high)};
+  }
+
+  /// Whether a candidate may be within reach of a query.
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool reaches(Vec3f place) const {
+    const auto outside = [](float offset, float room) {
+      return saturate(gap_scale * std::abs(offset) - gap_scale * room);
+    };
+    const Vec3f gap{outside(place.x, half.x), outside(place.y, half.y), outside(place.z, half.z)};
+    return dot(gap, gap) < limit;
+  }
+};
+
+/// A query, ready for testing candidates.
 struct Probe {
+  static constexpr float sure_hit = -2;
+
   Vec3f weights;
   float constant;
+  float scale;
 
-  LANEWISE_HOST_DEVICE static Probe at(Vec3f offset) { return {-2.0F * offset, dot(offset, offset) - 1}; }
+  LANEWISE_HOST_DEVICE static Probe at(const GridShape& grid, Vec3f place) {
+    return {-2 * grid.score_scale * place, grid.score_scale * (dot(place, place) - 1), grid.score_scale};
+  }
 
-  /// The square distance to a candidate less 1, given the candidate's `square` length. A hit scores below zero.
+  /// A multiple of the square distance less 1, given the candidate's `square` length. A hit scores below 0, and one
+  /// that no rounding could spoil `sure_hit` or less: a float's two leading bits tell both.
   [[nodiscard]] LANEWISE_HOST_DEVICE float score(Vec3f candidate, float square) const {
-    return weights.z * candidate.z + (weights.y * candidate.y + (weights.x * candidate.x + (square + constant)));
+    return weights.z * candidate.z +
+           (weights.y * candidate.y + (weights.x * candidate.x + (scale * square + constant)));
   }
 };
 
@@ -53,7 +67,7 @@ struct Probe {
 struct Run {
   int begin = 0;
   int length = 0;
-  Vec3f shift{};  ///< from an atom's place in the brick to its image, seen from the tile's origin
+  Vec3f shift{};  ///< from an atom's place in the brick to its image, seen from the centre of the box
   int code = 0;   ///< the image's biased ShiftCode
 };
 
@@ -69,17 +83,17 @@ struct ColumnScan {
 
 class Stencil {
  public:
-  /// For the queries in the box from `low` to `high`.
-  LANEWISE_HOST_DEVICE Stencil(const Grid& grid, Vec3f origin, Vec3f low, Vec3f high)
+  LANEWISE_HOST_DEVICE Stencil(const GridShape& grid, const Box& box)
       : grid_{grid},
-        origin_{origin},
-        low_{low},
-        high_{high},
-        first_layer_{floor_to_int((low.z - grid.scan_radius) * grid.inverse_width.z)},
-        layers_{floor_to_int((high.z + grid.scan_radius) * grid.inverse_width.z) - first_layer_ + 1},
+        origin_{box.centre},
+        low_{box.centre - box.half},
+        high_{box.centre + box.half},
+        first_layer_{floor_to_int((low_.z - grid.scan_radius) * grid.inverse_width.z)},
+        layers_{floor_to_int((high_.z + grid.scan_radius) * grid.inverse_width.z) - first_layer_ + 1},
         columns_{grid.atoms == 0
                      ? 0
-                     : layers_ * (floor_to_int((high.y - low.y + 2 * grid.scan_radius) * grid.inverse_width.y) + 2)} {}
+                     : layers_ * (floor_to_int((high_.y - low_.y + 2 * grid.scan_radius) * grid.inverse_width.y) + 2)} {
+  }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE int columns() const { return columns_; }
 
@@ -139,39 +153,11 @@ class Stencil {
     return larger(larger(start - high, low - start - width), 0.0F);
   }
 
-  const Grid& grid_;
+  const GridShape& grid_;
   Vec3f origin_, low_, high_;
   int first_layer_;
   int layers_;
   int columns_;
-};
-
-LANEWISE_HOST_DEVICE Vec3f least_of(Vec3f a, Vec3f b) {
-  return {smaller(a.x, b.x), smaller(a.y, b.y), smaller(a.z, b.z)};
-}
-LANEWISE_HOST_DEVICE Vec3f greatest_of(Vec3f a, Vec3f b) {
-  return {larger(a.x, b.x), larger(a.y, b.y), larger(a.z, b.z)};
-}
-
-/// The box around a tile's queries.
-struct Box {
-  Vec3f centre;
-  Vec3f half;
-
-  LANEWISE_HOST_DEVICE static Box between(Vec3f low, Vec3f high) { return {0.5F * (low + high), 0.5F * (high - low)}; }
-
-  [[nodiscard]] LANEWISE_HOST_DEVICE float square_gap(Vec3f point) const {
-    const auto outside = [](float offset, float room) { return positive_part(std::abs(offset) - room); };
-    const Vec3f gap{outside(point.x - centre.x, half.x), outside(point.y - centre.y, half.y),
-                    outside(point.z - centre.z, half.z)};
-    return dot(gap, gap);
-  }
-
- private:
-  /// Exact, and without a branch on any platform.
-  LANEWISE_HOST_DEVICE static float positive_part(float value) {
-    return LANEWISE_DEVICE_PASS ? std::fmax(value, 0.0F) : 0.5F * (value + std::abs(value));
-  }
 };
 
 }  // namespace lanewise::detail

@@ -1,97 +1,132 @@
 /// @file
 /// The rows of hits that a warp keeps in shared memory on their way to a sink.
-///
-/// A sink turns hits into a list:
-/// - `Row open(sorted query, grid)`; `idle()` if nothing is to be done; `only_counts()`; `wants_sorted_index`;
-/// - if `exact`: `filters()`, whether all hits need `accepts(row, hit)` and not just the doubtful ones, and `halves()`,
-///   whether they need `in_half(row, hit)`;
-/// - `write(row, first place, hits, size, share, any_far)` for each piece of a row, and `close(row, count,
-/// old_length(row), share)`.
 #pragma once
 
 #include <lanewise/Accelerator/warp.hpp>
-#include <lanewise/Neighbors/search/row_share.hpp>
-#include <lanewise/Neighbors/search/stencil.hpp>
+#include <lanewise/Neighbors/search/sink.hpp>
 
 namespace lanewise::detail {
 
-/// A row of hits in shared memory. A tile's rows are interleaved.
-template <int Queries>
-struct HitRow {
-  Hit* first;
-  LANEWISE_DEVICE Hit& operator[](int place) const { return first[place * Queries]; }
+/// The slot of a staged candidate. A row of these takes a quarter of the room of its hits, but has to leave before
+/// the slots are used again.
+using Slot = std::uint16_t;
+
+/// A lane's hits among the staged candidates: bit i of `found` stands for slot `first + i * Group`.
+template <int Group>
+struct FoundHits {
+  const Hit* staged;
+  unsigned first;
+  unsigned found;
+
+  [[nodiscard]] LANEWISE_DEVICE unsigned slot_of(unsigned bit) const { return first + highest_bit(bit) * Group; }
+
+  /// Drops the hits among `suspects` that `keeps` refuses.
+  template <class Keeps>
+  LANEWISE_DEVICE void sift(unsigned suspects, Keeps keeps) {
+    LANEWISE_NO_UNROLL
+    for (suspects &= found; suspects != 0; suspects &= suspects - 1) {
+      if (!keeps(staged[slot_of(suspects & -suspects)])) found ^= suspects & -suspects;
+    }
+  }
 };
 
-/// A tile's rows of hits, as seen by a lane of the group that serves one of them.
-template <class Context, class Sink, int Queries>
+/// What a warp knows of its queries, in shared memory.
+template <class Sink, int Queries>
+struct alignas(16) RowTable {
+  typename Sink::Row rows[Queries];
+  Piece pieces[Queries];
+};
+
+/// From one row's entries to the next's. Two spare ones keep the rows in different banks.
+LANEWISE_HOST_DEVICE constexpr int row_pitch(int capacity) { return capacity + 2; }
+
+/// A tile's rows, as seen by a lane of the group that serves one of them. An `Entry` is a Hit or a Slot.
+template <class Context, class Sink, int Queries, class Entry>
 struct TileRows {
   static constexpr int queries = Queries;
   static constexpr int group = Context::lanes / Queries;
+  static constexpr bool holds_slots = std::is_same_v<Entry, Slot>;
 
   InStep<Context> warp;
   const Sink& sink;
-  typename Sink::Row row;
-  bool live;  ///< whether the tile has a query for this row
-  HitRow<Queries> hits;
-  int capacity;  ///< of each row
+  RowTable<Sink, Queries>& table;
+  const Hit* staged;
+  Entry* all_entries;
+  int capacity;        ///< of each row
+  bool live;           ///< whether the tile has a query for this row
+  ShiftSpread spread;  ///< of the codes that this lane has met
   int size = 0;
   int written = 0;
-  bool any_far = false;  ///< whether the tile has met an atom whose wrap no code holds
 
-  /// Appends `staged[i]` for each set bit i of each lane's `found`, and clears the bits of those that fit. Returns
-  /// whether any row was too full for that. With `counting`, the hits only count as written.
-  LANEWISE_DEVICE bool collect(unsigned& found, const Hit* staged, bool counting) {
-    const int through = inclusive_scan<group>(warp, count_ones(found));
+  [[nodiscard]] LANEWISE_DEVICE Entry* entries(int number) const { return all_entries + number * row_pitch(capacity); }
+  [[nodiscard]] LANEWISE_DEVICE int own_row() const { return lane(warp) / group; }
+  [[nodiscard]] LANEWISE_DEVICE const typename Sink::Row& row() const { return table.rows[own_row()]; }
+
+  /// Moves the hits that fit into the rows, and returns whether any are left.
+  LANEWISE_DEVICE bool collect(FoundHits<group>& fresh) {
+    const int own = count_ones(fresh.found);
+    const int through = inclusive_scan<group>(warp, own);
     const int total = shuffle<group>(warp, through, group - 1);
-    int place = size + through - count_ones(found);
-    if (counting) found = 0;
-    LANEWISE_NO_UNROLL
-    for (; found != 0 && place < capacity; found &= found - 1) hits[place++] = staged[lowest_bit(found)];
-    written += counting ? total : 0;
-    size = smaller(size + (counting ? 0 : total), capacity);
-    sync_warp(warp);
-    return any(warp, found != 0);
-  }
-
-  /// Drops the hits from `first` on that `keeps` refuses.
-  template <class Keeps>
-  LANEWISE_DEVICE void sift(int first, Keeps keeps) {
-    const int own = lane<group>(warp);
-    int kept = first;
-    for (int index = first + own; any(warp, index < size); index += group) {
-      const Hit hit = index < size ? hits[index] : Hit{};
-      const bool stays = index < size && keeps(hit);
-      const auto staying = ballot<group>(warp, stays);
-      sync_warp(warp);
-      if (stays) hits[kept + count_ones(staying & ((1U << own) - 1))] = hit;
-      kept += count_ones(staying);
+    unsigned moving = fresh.found;
+    fresh.found = 0;
+    if (sink.only_counts()) {
+      written += total;
+      return false;
     }
-    size = kept;
-    sync_warp(warp);
+    const bool full = any(warp, size + total > capacity);
+    if (full) {
+      LANEWISE_NO_UNROLL
+      for (int excess = smaller(size + through - capacity, own); excess > 0; --excess) {
+        fresh.found |= 1U << highest_bit(moving);
+        moving &= ~fresh.found;
+      }
+    }
+    constexpr int together = 4;
+    LANEWISE_NO_UNROLL
+    for (Entry* next = entries(own_row()) + size + through - own; moving != 0; next += together) {
+      unsigned bits[together];
+      Entry moved[together];
+      LANEWISE_UNROLL
+      for (int i = 0; i < together; ++i) {
+        bits[i] = moving & -moving;
+        moving ^= bits[i];
+        if constexpr (holds_slots) {
+          moved[i] = static_cast<Slot>(fresh.slot_of(bits[i]));
+        } else {
+          moved[i] = staged[fresh.slot_of(larger(bits[i], 1U))];
+        }
+      }
+      LANEWISE_UNROLL
+      for (int i = 0; i < together; ++i) {
+        if (i == 0 || bits[i] != 0) next[i] = moved[i];
+      }
+    }
+    size = smaller(size + total, capacity);
+    return full;
   }
 
-  /// Hands the hits to the sink. The last call pads and closes the row.
+  /// Hands the hits to the sink. The last call pads and closes the rows.
   LANEWISE_DEVICE void flush(bool last) {
-    // Eight lanes store a row together, since they fill a sector of memory.
-    constexpr int sharers = 8;
-    const RowShare<sharers> share{lane<sharers>(warp)};
-    LANEWISE_NO_UNROLL
-    for (int served = lane(warp) / sharers; served < larger(Queries, Context::lanes / sharers);
-         served += Context::lanes / sharers) {
-      const auto of_row = [&](const auto& value) {
-        return group == sharers ? value : shuffle(warp, value, served * group);
-      };
-      const typename Sink::Row its_row = of_row(row);
-      const int its_size = of_row(live ? size : -1);
-      const int its_written = of_row(written);
-      const bool wanted = its_size >= 0 && served < Queries;
-      const int old_length = wanted && last ? sink.old_length(its_row) : 0;
-      if (wanted)
-        sink.write(its_row, its_written, HitRow<Queries>{hits.first + (served - lane(warp) / group)}, its_size, share,
-                   any_far);
-      sync_warp(warp);
-      if (wanted && last) sink.close(its_row, its_written + its_size, old_length, share);
-    }
+    if (lane<group>(warp) == 0) table.pieces[own_row()] = live ? sink.place(row(), written, size, last) : Piece{};
+    sync_warp(warp);
+    constexpr int sharers = Sink::sharers(Context::lanes);
+    sink.write(
+        [&](auto visit) {
+          LANEWISE_NO_UNROLL
+          for (int served = lane(warp) / sharers; served < Queries; served += Context::lanes / sharers) {
+            const auto hit_at = [&, own = entries(served)](int place) {
+              if constexpr (holds_slots) {
+                return staged[own[place]];
+              } else {
+                return own[place];
+              }
+            };
+            visit(typename Sink::Row{table.rows[served]}, Piece{table.pieces[served]}, hit_at,
+                  RowShare<sharers>{lane<sharers>(warp)});
+          }
+        },
+        ShiftSpread{spread.unshifted, static_cast<int>(merge_bits(warp, spread.bits))});
+    sync_warp(warp);
     written += size;
     size = 0;
   }
@@ -99,12 +134,16 @@ struct TileRows {
 
 /// Writes rows in the order of the search.
 struct AsFound {
-  LANEWISE_HOST_DEVICE static constexpr std::size_t shared_bytes(int /*lanes*/) { return 0; }
+  using Entry = Slot;
+  static constexpr int min_blocks = 5;
 
-  /// `search(drain)` finds a tile's hits, and calls `drain(first new hit, last)` whenever the rows must make room.
+  LANEWISE_HOST_DEVICE static constexpr int shared_bytes(int /*lanes*/) { return 0; }
+
+  /// `search(sift, drain)` finds a tile's hits. It shows them to `sift(FoundHits&)`, and calls `drain(last)` whenever
+  /// the rows must make room.
   template <class Rows, class Search>
   LANEWISE_DEVICE void operator()(Rows& rows, std::byte* /*storage*/, Search search) const {
-    search([&](int /*first_new*/, bool last) { rows.flush(last); });
+    search([](auto& /*fresh*/) {}, [&](bool last) { rows.flush(last); });
   }
 };
 

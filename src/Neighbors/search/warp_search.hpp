@@ -1,136 +1,170 @@
 /// @file
 /// The search on a GPU. A warp takes a tile of queries, with a group of lanes for each. It stages the tile's candidates
-/// together; each group then tests them against its query, a share for each lane, and collects the hits in its row.
+/// together; each group then tests them against its query, a bit for each, and collects the hits in its row.
 #pragma once
 
-#include <lanewise/Accelerator/launch.hpp>
 #include <lanewise/Neighbors/search/candidate_stream.hpp>
+#include <lanewise/Neighbors/search/tile_rows.hpp>
 
 namespace lanewise::detail {
 
-template <class Sink, class Ordering, int Queries>
+template <class Sink, class Ordering, int MostQueries>
 struct WarpSearch {
+  static_assert(MostQueries >= 4 && MostQueries <= 16, "a lane tests 8 to 32 candidates in a step");
   static constexpr int max_threads = constants::block_threads<constants::BlockSize::tiny>;
-  static constexpr int min_blocks = std::is_same_v<Ordering, AsFound> ? (Queries == 4 ? 6 : 5) : 4;
-  static constexpr int queries = Queries;
+  static constexpr int min_blocks = Ordering::min_blocks;
+  using Entry = typename Ordering::Entry;
+
+  /// A warp's shared memory. What the ordering needs follows it, and then the rows' entries.
+  template <int Lanes>
+  struct Storage {
+    static constexpr int queries = smaller(MostQueries, Lanes);
+    using Candidates = CandidateStorage<Lanes, queries, std::is_same_v<Entry, Slot> ? 8 : 4>;
+
+    Candidates candidates;
+    RowTable<Sink, queries> table;
+  };
 
   SearchSpace space;
   Sink sink;
   Ordering ordering;
-  int capacity;    ///< hits in a row of shared memory
-  int warp_bytes;  ///< of shared memory: the candidates, the rows, and what the ordering needs
+  int capacity;  ///< entries in a row of shared memory
+  int warp_bytes;
 
+  /// A warp's queries are consecutive, and form as many tiles as it takes.
   template <class Context>
-  LANEWISE_DEVICE void operator()(Context context) const {
-    const auto begin = static_cast<int>(global_thread(context) / Context::lanes) * queries;
-    const int end = smaller(begin + queries, space.queries.input.count);
+  LANEWISE_DEVICE void operator()(Context whole) const {
+    constexpr int queries = Storage<Context::lanes>::queries;
+    constexpr int group = Context::lanes / queries;
+    auto& storage = *shared<Storage<Context::lanes>>(whole, warp_index(whole) * warp_bytes);
+    const int count = space.queries.input.count;
+    const auto first = static_cast<int>(global_thread(whole) / Context::lanes) * queries;
+    const int own = first + lane(whole) / group;
+    const int query = smaller(own, count - 1);
     if (sink.idle()) return;
-    LANEWISE_NO_UNROLL
-    for (int first = begin; first < end;) first += search_tile(Unhoisted{context}, first, end);
+    const typename Sink::Row opened = sink.open(query);
+    if (lane<group>(whole) == 0) storage.table.rows[lane(whole) / group] = opened;
+    for_each_tile(whole, space, storage.candidates.frame, query, own < count, [&](int leader, bool live, Vec3f place) {
+      const Unhoisted context{whole};
+      auto* const spare = reinterpret_cast<std::byte*>(&storage + 1);
+      TileRows<Unhoisted<Context>, Sink, queries, Entry> rows{
+          InStep{context},
+          sink,
+          storage.table,
+          storage.candidates.hits,
+          reinterpret_cast<Entry*>(spare + Ordering::shared_bytes(Context::lanes)),
+          capacity,
+          live,
+          {}};
+      if constexpr (Sink::exact) {
+        rows.spread = ShiftSpread::around(storage.table.rows[leader / group].wrap);
+        if (live) rows.spread.meet(ShiftCode::zero - rows.row().wrap);
+      }
+      const Probe probe = Probe::at(storage.candidates.frame.grid, place);
+      ordering(rows, spare, [&](auto sift, auto drain) {
+        CandidateStream candidates{context, space, storage.candidates, first,
+                                   HitForm<Sink::wants_sorted_index, Sink::exact>{}};
+        find_hits(probe, candidates, storage.candidates, rows, sift, drain);
+      });
+    });
   }
 
  private:
-  /// Searches for the queries from `first` on that form a tile, and returns how many those are.
-  template <class Context>
-  LANEWISE_DEVICE int search_tile(const Context& context, int first, int end) const {
-    using Rows = TileRows<Context, Sink, Queries>;
-    using Candidates = CandidateStream<Context, Sink, Queries>;
-    const int own_row = lane(context) / Rows::group;
-    const int own_query = smaller(first + own_row, end - 1);
-    const int system = space.queries.system_of(first);
-    const Grid& grid = space.grids[system];
-    const Vec3f origin = space.queries.points[first].local;
-    const Vec3f own_place = space.queries.points[own_query].local;
-    const bool joins = joins_tile(grid, origin, own_place);
-    const auto outsiders =
-        ballot(context, !joins || first + own_row >= end || space.queries.system_of(own_query) != system);
-    const int size = outsiders != 0 ? lowest_bit(outsiders) / Rows::group : queries;
-    const bool live = own_row < size;
-    const Vec3f query = live ? own_place - origin : Vec3f{};
-
-    auto& storage = *shared<typename Candidates::Storage>(context, warp_index(context) * warp_bytes);
-    auto* const hits = reinterpret_cast<Hit*>(&storage + 1);
-    Rows rows{InStep{context}, sink, sink.open(live ? own_query : first, grid), live, {hits + own_row}, capacity};
-    ordering(rows, reinterpret_cast<std::byte*>(hits + queries * capacity), [&](auto drain) {
-      Candidates candidates{context, space, grid, first, origin, query};
-      find_hits(grid, query, candidates, storage, rows, drain);
-    });
-    return size;
+  /// Each fetch is under way while the step before it is tested. There is one call of `drain`, so its code stands once.
+  template <class Stream, class Candidates, class Rows, class Sift, class Drain>
+  LANEWISE_DEVICE void find_hits(const Probe& probe, Stream& stream, Candidates& candidates, Rows& rows, Sift sift,
+                                 Drain drain) const {
+    constexpr int step = Candidates::step;
+    int oldest = 0;  // the first candidate whose slot the rows may hold
+    LANEWISE_NO_UNROLL
+    for (int tested = 0;;) {
+      typename Stream::Batch batch;
+      const bool fetched = stream.fetch(batch);
+      const int pending = stream.staged() - tested;
+      const bool last = !fetched && pending <= step;
+      FoundHits<Rows::group> fresh{};
+      bool full = false;
+      if (pending >= step || !fetched) {
+        fresh = test_step(probe, candidates, rows, tested, smaller(pending, step));
+        sift(fresh);
+        full = rows.collect(fresh);
+        tested += step;
+        sync_warp(rows.warp);
+      }
+      if (fetched) stream.stage(batch, rows.spread);
+      const bool crowded = Rows::holds_slots && stream.staged() + step - oldest > Candidates::slots;
+      if (!full && !last && !crowded) continue;
+      LANEWISE_NO_UNROLL
+      do {
+        drain(last && !full);
+        if (last && !full) return;
+        oldest = full ? tested - step : tested;
+      } while (full && ((full = rows.collect(fresh)) || last));
+    }
   }
 
-  /// It has one exit to the drain, so that the drain's code stands once.
-  template <class Candidates, class Storage, class Rows, class Drain>
-  LANEWISE_DEVICE void find_hits(const Grid& grid, Vec3f query, Candidates& candidates, Storage& storage, Rows& rows,
-                                 Drain drain) const {
-    const auto& warp = rows.warp;
-    int first_new = rows.size;
-    bool doubtful = false;
+  /// This lane's hits among the `count` candidates from number `first` on.
+  template <class Candidates, class Rows>
+  LANEWISE_DEVICE auto test_step(const Probe& probe, Candidates& storage, const Rows& rows, int first,
+                                 int count) const {
+    constexpr int group = Rows::group;
+    constexpr int together = 8;
+    const unsigned slot = static_cast<unsigned>(first) % Candidates::ring;
+    const int member = lane<group>(rows.warp);
+    const auto tests = static_cast<int>(divide_up<unsigned>(count, together * group)) * together;
     LANEWISE_NO_UNROLL
-    do {
-      const int staged = candidates.stage(storage);
-      const int share = static_cast<int>(divide_up<unsigned>(staged, Rows::group)) | 1;
-      if (staged + lane(warp) < share * Rows::group) storage.candidates[staged + lane(warp)] = {{}, INFINITY};
-      sync_warp(warp);
+    for (int spare = count + lane(rows.warp); spare < tests * group; spare += group * Rows::queries)
+      storage.candidates[slot + spare] = {{}, INFINITY};
+    sync_warp(rows.warp);
 
-      const int first_own = lane<Rows::group>(warp) * share;
-      const Probe probe = Probe::at(query);
-      unsigned found = 0;
-      int closest = 0;  // as an integer, the least is the negative score nearest to zero
-      for (int i = share - 1; i >= 0; --i) {
-        const Candidate candidate = storage.candidates[first_own + i];
-        const auto score = reinterpret<int>(probe.score(candidate.place, candidate.square));
-        found = found << 1 | static_cast<unsigned>(score) >> 31;
-        closest = smaller(closest, score);
+    // The two leading bits of each score go to one word for the even tests, and another for the odd ones.
+    unsigned leading[2] = {};
+    const Candidate* const own = storage.candidates + slot + member;
+    LANEWISE_NO_UNROLL
+    for (const Candidate* end = own + tests * group; end != own; end -= together * group) {
+      LANEWISE_UNROLL
+      for (int i = 1; i <= together; ++i) {
+        const Candidate candidate = end[-i * group];
+        leading[i % 2] =
+            leading[i % 2] << 2 | reinterpret<unsigned>(probe.score(candidate.place, candidate.square)) >> 30;
       }
-      const auto itself = static_cast<unsigned>(storage.selves[lane(warp) / Rows::group] - first_own);
-      found = rows.live ? found & ~(itself < 32 ? 1U << itself : 0) : 0;
-      bool sifts = false;
-      if constexpr (Sink::exact) {
-        const bool close_call = closest < 0 && reinterpret<float>(closest) >= -grid.doubt;
-        const int shifted_bits = candidates.shifted_bits() | ((ShiftCode::zero - rows.row.wrap) ^ ShiftCode::zero);
-        doubtful |= sink.filters() || any(warp, close_call || is_suspect(grid, shifted_bits));
-        if (doubtful) rows.any_far = any(warp, (shifted_bits & ShiftCode::far) != 0) || rows.any_far;
-        sifts = doubtful || sink.halves();
-      }
-
-      LANEWISE_NO_UNROLL
-      for (bool more = true; more;) {
-        more = rows.collect(found, storage.hits + first_own, sink.only_counts() && !sifts);
-        if (!more && !candidates.exhausted()) break;
-        if constexpr (Sink::exact) {
-          if (sink.halves()) rows.sift(first_new, [&](Hit hit) { return sink.in_half(rows.row, hit); });
-          if (doubtful) rows.sift(first_new, [&](Hit hit) { return sink.accepts(rows.row, hit); });
-        }
-        drain(first_new, !more);
-        first_new = rows.size;
-      }
-    } while (!candidates.exhausted());
+    }
+    constexpr unsigned even = 0x55555555;
+    const unsigned found = (leading[0] >> 1 & even) | (leading[1] & ~even);
+    const auto itself = static_cast<unsigned>(storage.selves[rows.own_row()] - first - member);
+    const unsigned own_bit = itself < Candidates::step && itself % group == 0 ? 1U << itself / group : 0;
+    FoundHits<group> fresh{storage.hits, static_cast<unsigned>(first) % Candidates::slots + member,
+                           rows.live ? found & ~own_bit : 0};
+    if constexpr (Sink::exact) {
+      const unsigned sure = (leading[0] & even) | (leading[1] << 1 & ~even);
+      const bool all_in_doubt = sink.filters() || any(rows.warp, rows.spread.suspect(storage.frame.grid));
+      if (sink.halves()) fresh.sift(~0U, [&](Hit hit) { return sink.in_half(rows.row(), hit); });
+      fresh.sift(all_in_doubt ? ~0U : ~sure, [&](Hit hit) { return sink.accepts(rows.row(), hit); });
+    }
+    return fresh;
   }
 };
 
-/// The shared memory that a warp's candidates take on a device with these lanes.
-template <int Queries, int Lanes = constants::AmdCdnaWarp::size>
-constexpr int candidate_bytes(int lanes) {
-  if constexpr (Lanes > constants::IntelNarrowWarp::size) {
-    if (lanes < Lanes) return candidate_bytes<Queries, Lanes / 2>(lanes);
-  }
-  return sizeof(CandidateStorage<Lanes, Queries>);
-}
-
 /// Queues a search in which a row of shared memory holds `hits` hits before it has to make room.
-template <Platform P, int Queries, class Sink, class Ordering = AsFound>
+template <Platform P, int MostQueries, class Sink, class Ordering = AsFound>
 void launch_warp_search(Stream& stream, const SearchSpace& space, const Sink& sink, int hits,
                         const Ordering& ordering = {}) {
-  using Kernel = WarpSearch<Sink, Ordering, Queries>;
+  using Kernel = WarpSearch<Sink, Ordering, MostQueries>;
   const Device& device = stream.device();
-  const int capacity = round_up(larger(hits, 16), 8);  // so that rows leave in whole sectors
-  const auto warp_bytes = static_cast<int>(candidate_bytes<Queries>(device.lanes) + Queries * capacity * sizeof(Hit) +
-                                           Ordering::shared_bytes(device.lanes));
-  const int warps = smaller<int>(Kernel::max_threads / device.lanes, device.shared_bytes / warp_bytes);
+  const int queries = smaller(MostQueries, device.lanes);
+  const int capacity = sink.only_counts() ? 0 : round_up(larger(hits, 16), 8);
+  const auto fixed_bytes =
+      visit_lanes(device.lanes, [&]<int Lanes>() { return sizeof(typename Kernel::template Storage<Lanes>); });
+  const auto warp_bytes = static_cast<int>(fixed_bytes + Ordering::shared_bytes(device.lanes) +
+                                           queries * row_pitch(capacity) * sizeof(typename Kernel::Entry));
   launch<P>(stream,
-            {divide_up(space.queries.input.count, warps * Queries), warps * device.lanes,
-             static_cast<std::size_t>(warps * warp_bytes)},
+            shape_for_warps(device, divide_up(space.queries.input.count, queries), warp_bytes, Kernel::max_threads),
             Kernel{space, sink, ordering, capacity, warp_bytes});
+}
+
+/// Wide tiles share their candidates among more queries. Narrow ones give a small system more warps.
+inline bool suits_wide_tiles(const Device& device, int queries) {
+  return queries >= device.multiprocessors * knob("WIDE", 128);
 }
 
 }  // namespace lanewise::detail

@@ -1,0 +1,61 @@
+/// @file
+/// What a search hands to its sink, which turns hits into a list. A sink has:
+///
+/// - `idle()`, if nothing is to be done; `only_counts()`; `wants_sorted_index`; `sharers(lanes)`, who store one row;
+/// - `Row open(sorted query)`;
+/// - if `exact`: `filters()`, whether all hits need `accepts(row, hit)` and not just the doubtful ones, and `halves()`,
+///   whether they need `in_half(row, hit)`;
+/// - `Piece place(row, first, size, last)`, which one thread calls for each stretch of a row's hits;
+/// - `write(for_each_piece, shifts)`, where `for_each_piece(visit)` calls `visit(row, piece, hit_at, share)`.
+#pragma once
+
+#include <lanewise/Neighbors/search/bins.hpp>
+#include <lanewise/Neighbors/search/row_share.hpp>
+
+namespace lanewise::detail {
+
+/// A possible neighbour.
+struct alignas(8) Hit {
+  int index;  ///< among the sorted atoms, or in the input if the sink wants that
+  int code;   ///< the biased ShiftCode of its image, less its wrap if the sink is exact
+};
+
+/// `size` hits go to a sink's entries from `begin` on, and then padding until `end` entries are written.
+struct alignas(16) Piece {
+  std::int64_t begin;
+  int size;
+  int end;
+};
+
+/// What a search reads.
+struct SearchSpace {
+  const Grid* grids;
+  BinsView points;
+  BinsView queries;
+  bool same_set;  ///< the queries are the points, and an atom is not its own neighbour
+};
+
+/// How the codes that a tile has met differ from the one that means no shift for its first query.
+struct ShiftSpread {
+  int unshifted;
+  int bits;
+
+  LANEWISE_HOST_DEVICE static ShiftSpread around(int wrap) {
+    return {ShiftCode::zero - wrap, (ShiftCode::zero - wrap) & ShiftCode::far};
+  }
+
+  LANEWISE_HOST_DEVICE void meet(int code) { bits |= code ^ unshifted; }
+
+  /// Whether every shift is zero.
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool none() const { return bits == 0; }
+
+  /// Whether an atom has a wrap that no code holds.
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool far() const { return (bits & ShiftCode::far) != 0; }
+
+  /// Whether only an exact test can settle the pairs: an atom is far out, or an open axis folded.
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool suspect(const GridShape& grid) const {
+    return (bits & (grid.open_fields | ShiftCode::far)) != 0;
+  }
+};
+
+}  // namespace lanewise::detail
