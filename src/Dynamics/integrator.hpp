@@ -19,11 +19,10 @@ struct Integrator {
   double retained;  ///< the part of the velocity that the thermostat leaves; 1 without one
   std::uint64_t seed;
 
-  /// Advances the velocity, and returns the displacement. `id()` fetches the atom's number in the System.
+  /// Thermalises a velocity that has had its kick, and returns the displacement. `id()` fetches the atom's number in
+  /// the System.
   template <class Id>
-  LANEWISE_HOST_DEVICE Vec3d step(Vec3d& velocity, Vec3d force, const Inertia& inertia, Id id,
-                                  std::int64_t step) const {
-    velocity += inertia.kick * force;
+  LANEWISE_HOST_DEVICE Vec3d drift(Vec3d& velocity, const Inertia& inertia, Id id, std::int64_t step) const {
     if (retained == 1) return time_step * velocity;
     const Vec3d before = velocity;
     velocity = retained * velocity +

@@ -32,7 +32,7 @@ LANEWISE_HOST_DEVICE RandomWords philox(RandomWords counter, std::uint64_t key) 
 }
 
 /// Keeps the draws of one seed for different uses apart.
-enum class RandomUse : std::uint32_t { thermostat, velocities, species };
+enum class RandomUse : std::uint32_t { thermostat, velocities, species, barostat };
 
 /// The words for one atom at one step.
 LANEWISE_HOST_DEVICE RandomWords draw(std::uint64_t seed, RandomUse use, int atom, std::uint64_t step = 0) {

@@ -88,6 +88,10 @@ class Unstable : public Error {
   using Error::Error;
 };
 
+namespace detail {
+class Engine;
+}
+
 /// A trajectory in progress. It is bitwise reproducible on one device, however the steps are split among calls and
 /// whenever it is measured. Results are finite, and in the atom order of the System.
 class Simulation {
@@ -139,8 +143,7 @@ class Simulation {
   std::vector<Vec3d> forces();
 
  private:
-  class Engine;
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<detail::Engine> engine_;
 };
 
 }  // namespace lanewise

@@ -108,4 +108,19 @@ void draw_velocities(System& system, double temperature, const constants::UnitSy
   for (Vec3d& velocity : system.velocities) velocity = scale * velocity;
 }
 
+void draw_velocities(Coordinates& coordinates, const Topology& topology, double temperature, std::uint64_t seed) {
+  // As a System with a species for each atom that has a mass.
+  System massive;
+  for (const double mass : topology.masses) {
+    if (mass == 0) continue;
+    massive.types.push_back(static_cast<int>(massive.masses.size()));
+    massive.masses.push_back(mass);
+  }
+  massive.positions.resize(massive.masses.size());
+  draw_velocities(massive, temperature, constants::real_units, seed);
+  coordinates.velocities.clear();
+  auto next = massive.velocities.begin();
+  for (const double mass : topology.masses) coordinates.velocities.push_back(mass == 0 ? Vec3d{} : *next++);
+}
+
 }  // namespace lanewise

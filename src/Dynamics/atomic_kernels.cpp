@@ -1,4 +1,4 @@
-#include <lanewise/Dynamics/step_loop.hpp>
+#include <lanewise/Dynamics/atomic_kernels.hpp>
 
 namespace lanewise::detail {
 namespace {
@@ -13,13 +13,6 @@ LANEWISE_HOST_DEVICE Site* sites_at_build(const StepState& state) {
   return static_cast<Site*>(state.sites) + std::int64_t{2} * state.atoms;
 }
 
-struct Aim {
-  StepControl* control;
-  std::int64_t target;
-
-  LANEWISE_HOST_DEVICE void operator()(std::int64_t /*index*/) const { control->stop = control->target = target; }
-};
-
 struct GatherAndWrap {
   StepState state;
   Grid grid;
@@ -30,6 +23,7 @@ struct GatherAndWrap {
     const Vec3d position = state.current.positions[old];
     const Vec3i wrap = grid.locate(position).wrap;  // an open axis has a zero vector, so its wraps have no effect
     const AtomLabel label = state.current.labels[old];
+    state.list_positions[old] = position;
     state.spare.positions[atom] = position - grid.cell.combine(wrap.as<double>());
     state.spare.velocities[atom] = state.current.velocities[old];
     const auto add = [](int total, int more, Vec3d vector) { return vector == Vec3d{} ? 0 : total + more; };
@@ -45,6 +39,7 @@ struct AdoptOrder {
 
   StepState state;
   Geometry geometry;
+  bool built;
 
   LANEWISE_HOST_DEVICE void operator()(std::int64_t atom) const {
     const Vec3d position = state.spare.positions[atom];
@@ -56,7 +51,7 @@ struct AdoptOrder {
     state.current.velocities[atom] = velocity;
     state.current.labels[atom] = label;
     sites[atom] = site;
-    sites_at_build<Site>(state)[atom] = site;
+    if (built) sites_at_build<Site>(state)[atom] = site;
   }
 };
 
@@ -71,8 +66,7 @@ struct TakeStep {
 
   [[nodiscard]] LANEWISE_HOST_DEVICE const Site* sites() const {
     const std::int64_t step = state.control->step + place_in_cycle;
-    const bool usable = state.control->list.usable();
-    return step < load_relaxed(&state.control->stop) && usable ? sites_at<Site>(state, step) : nullptr;
+    return state.control->allows(place_in_cycle) ? sites_at<Site>(state, step) : nullptr;
   }
 
   LANEWISE_HOST_DEVICE void operator()(int atom, const Site& site, const AtomTotals& totals) const {
@@ -81,7 +75,9 @@ struct TakeStep {
     const Site at_build = sites_at_build<Site>(state)[atom];
     Vec3d position = state.current.positions[atom];
     Vec3d velocity = state.current.velocities[atom];
-    const Vec3d move = state.integrator.step(velocity, totals.force, state.inertias[site.type], id, step);
+    const Inertia& inertia = state.inertias[site.type];
+    velocity += inertia.kick * totals.force;
+    const Vec3d move = state.integrator.drift(velocity, inertia, id, step);
     position += move;
     const Site moved = geometry.site(position, site.type);
     state.current.positions[atom] = position;
@@ -89,27 +85,7 @@ struct TakeStep {
     sites_at<Site>(state, step + 1)[atom] = moved;
 
     const auto drift = geometry.separation(at_build, moved);
-    const bool runs_away = !(dot(move, move) <= state.runaway_square);
-    if (runs_away) state.control->runaway.report(id());
-    if (runs_away || dot(drift, drift) > state.free_square) {
-      store_relaxed(&state.control->stale, 1);
-      store_relaxed(&state.control->stop, step + 1);
-    }
-  }
-};
-
-struct EndCycle {
-  StepControl* control;
-  int steps;
-
-  LANEWISE_HOST_DEVICE void operator()(std::int64_t /*index*/) const {
-    StepControl next = *control;
-    next.builds += next.rebuild;
-    if (next.list.usable()) next.step = smaller(next.step + steps, next.stop);
-    next.stop = next.runaway.found() ? next.step : next.target;
-    next.rebuild = next.runaway.found() ? 0 : next.stale;
-    next.stale = 0;
-    *control = next;
+    state.limits.check(state.control, step, dot(move, move), dot(drift, drift), id);
   }
 };
 
@@ -171,23 +147,21 @@ struct Publish {
 }  // namespace
 
 template <Platform P>
-void StepKernels<P>::aim(Stream& stream, const StepState& state, std::int64_t target) {
-  for_each<P>(stream, 1, Aim{state.control, target});
+void AtomicKernels<P>::gather_into_spare(Stream& stream, const StepState& state, const VerletList& list) {
+  for_each<P>(stream, state.atoms, GatherAndWrap{state, list.grid(), list.order()});
 }
 
 template <Platform P>
-void StepKernels<P>::reorder(Stream& stream, const StepState& state, const AnyPairField& field,
-                             const VerletList& list) {
-  for_each<P>(stream, state.atoms, GatherAndWrap{state, list.grid(), list.order()});
+void AtomicKernels<P>::adopt_spare(Stream& stream, const StepState& state, const AnyPairField& field, bool built) {
   std::visit(
       [&]<class Field>(const Field& pairs) {
-        for_each<P>(stream, state.atoms, AdoptOrder<typename Field::Geometry>{state, pairs.geometry});
+        for_each<P>(stream, state.atoms, AdoptOrder<typename Field::Geometry>{state, pairs.geometry, built});
       },
       field);
 }
 
 template <Platform P>
-void StepKernels<P>::take_steps(Stream& stream, const StepState& state, const AnyPairField& field, int steps) {
+void AtomicKernels<P>::take_steps(Stream& stream, const StepState& state, const AnyPairField& field, int steps) {
   std::visit(
       [&]<class Field>(const Field& pairs) {
         for (int place = 0; place < steps; ++place) {
@@ -195,11 +169,10 @@ void StepKernels<P>::take_steps(Stream& stream, const StepState& state, const An
         }
       },
       field);
-  for_each<P>(stream, 1, EndCycle{state.control, steps});
 }
 
 template <Platform P>
-void StepKernels<P>::measure(Stream& stream, const StepState& state, const AnyPairField& field, bool starting) {
+void AtomicKernels<P>::measure(Stream& stream, const StepState& state, const AnyPairField& field, bool starting) {
   std::visit([&]<class Field>(
                  const Field& pairs) { pair_pass<P>(stream, pairs, Measure<typename Field::Site>{state, starting}); },
              field);
@@ -210,10 +183,10 @@ void StepKernels<P>::measure(Stream& stream, const StepState& state, const AnyPa
 }
 
 template <Platform P>
-void StepKernels<P>::publish(Stream& stream, const StepState& state, const Mat3<double>& cell, Quantity quantity) {
+void AtomicKernels<P>::publish(Stream& stream, const StepState& state, const Mat3<double>& cell, Quantity quantity) {
   for_each<P>(stream, state.atoms, Publish{state, cell, quantity});
 }
 
-template struct StepKernels<compiled_platform>;
+template struct AtomicKernels<compiled_platform>;
 
 }  // namespace lanewise::detail
