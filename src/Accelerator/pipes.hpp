@@ -76,6 +76,16 @@ LANEWISE_HOST_DEVICE int unhoisted(int value) {
   return value;
 }
 
+/// The same for an address, so that each element after it is found in one instruction.
+template <class T>
+LANEWISE_HOST_DEVICE T* unhoisted(T* address) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+#endif
+  return address;
+}
+
 /// A context whose thread number is unhoisted(), for the body of a long loop.
 template <class Context>
 class Unhoisted : public Context {

@@ -95,15 +95,15 @@ void Engine::read_control() { control_ = peek(stream_, device_control_); }
 
 /// A cycle a little longer than a list lasts wastes the fewest launches.
 void Engine::adapt_cycle() {
-  constexpr int builds_to_judge = 4;
+  constexpr int builds_to_judge = 6;
   const std::int64_t steps = control_.step - judged_.step;
   const std::int64_t builds = control_.builds - judged_.builds;
   if (builds < builds_to_judge && steps < std::int64_t{builds_to_judge} * longest_lifetime) return;
   judged_ = control_;
-  const auto lifetime =
-      static_cast<int>(std::min<std::int64_t>(steps / std::max<std::int64_t>(builds, 1), longest_lifetime));
-  if (cycle_steps_ > lifetime + lifetime / 16 && cycle_steps_ <= lifetime + lifetime / 4 + 2) return;
-  cycle_steps_ = lifetime + lifetime / 8 + 1;
+  const double lifetime = std::min<double>(
+      static_cast<double>(steps) / static_cast<double>(std::max<std::int64_t>(builds, 1)), longest_lifetime);
+  if (cycle_steps_ > 1.04 * lifetime + 0.2 && cycle_steps_ <= 1.15 * lifetime + 1.6) return;
+  cycle_steps_ = static_cast<int>(1.1 * lifetime + 1.2);
   static_assert(longest_lifetime + longest_lifetime / 8 < most_steps_in_cycle);
   drop_graph();
 }

@@ -65,4 +65,17 @@ Groups find_groups(const Topology& topology) {
   return found;
 }
 
+std::vector<Group> in_whole_warps(const Groups& all, int lanes) {
+  std::vector<Group> padded;
+  const GroupShape* before = nullptr;
+  for (const Group& group : all.groups) {
+    const GroupShape& shape = all.shapes[group.shape];
+    if (before != nullptr && (shape.links != before->links || shape.atoms != before->atoms))
+      padded.resize(round_up<std::size_t>(padded.size(), lanes), {Group::gap, -1, {}});
+    padded.push_back(group);
+    before = &shape;
+  }
+  return padded;
+}
+
 }  // namespace lanewise::detail

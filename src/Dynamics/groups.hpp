@@ -24,12 +24,14 @@ struct GroupShape {
 };
 
 struct Group {
+  static constexpr int gap = -1;  ///< the shape of a group that only fills up a warp
+
   int shape;
   int site;  ///< -1 without a virtual site
   int atoms[GroupShape::most_atoms];
 };
 
-/// Groups of one size follow each other, so that the lanes of a warp take one path.
+/// Groups of one size follow each other.
 struct Groups {
   std::vector<Group> groups;
   std::vector<GroupShape> shapes;
@@ -37,6 +39,9 @@ struct Groups {
 
 /// The shapes have their masses in `inertias[].mass`, and nothing else there. The topology must be valid.
 Groups find_groups(const Topology& topology);
+
+/// The groups with gaps between their sizes, so that the lanes of a warp take one path.
+std::vector<Group> in_whole_warps(const Groups& all, int lanes);
 
 /// The constraints of a group at one set of positions, by matrix SHAKE (Kraeutler, van Gunsteren and Huenenberger,
 /// J. Comput. Chem. 22, 501).

@@ -51,7 +51,7 @@ void validate(const Coordinates& start, const ForceField& field, const Simulatio
 /// Without a cell all pairs are listed, and a build only brings the sites back to the origin.
 double skin_for(const Device& device, const Coordinates& start, const SimulationOptions& options) {
   if (!start.cell.fully_periodic()) return 40;
-  return options.skin.value_or(device.platform == Platform::cpu ? 2.0 : 0.1 * knob("SKIN", 20));
+  return options.skin.value_or(device.platform == Platform::cpu ? 2.0 : 0.1 * knob("SKIN", 16));
 }
 
 SimulationOptions in_real_units(SimulationOptions options) {
@@ -72,12 +72,13 @@ class MolecularEngine final : public Engine {
     for (GroupShape& shape : groups_.shapes) {
       for (Inertia& inertia : std::span(shape.inertias, shape.atoms)) inertia = inertia_of(inertia.mass);
     }
+    const std::vector<Group> padded = in_whole_warps(groups_, stream_.device().lanes);
     state_ = {device_control_,
               memory_.zeros<int>(most_steps_in_cycle),
               forces_.atoms(),
               memory_.zeros<Vec3d>(atoms_),
-              memory_.copy_of(groups_.groups),
-              static_cast<int>(groups_.groups.size()),
+              memory_.copy_of(padded),
+              static_cast<int>(padded.size()),
               memory_.copy_of(groups_.shapes),
               integrator(),
               MoveLimits::of(field.cutoff, skin)};
@@ -107,7 +108,12 @@ class MolecularEngine final : public Engine {
   std::vector<Vec3d> fetch(Quantity quantity) override {
     throw_if_unstable();
     if (quantity == Quantity::positions) return download(stream_, per_atom(state_.atoms.positions));
-    return read(quantity == Quantity::forces ? &Readout::forces : &Readout::velocities);
+    if (quantity == Quantity::velocities) return read(&Readout::velocities);
+    std::vector<Vec3d> forces = read(&Readout::forces);
+    if (const int atom = most_strained(forces); length(forces[atom]) > ForceSums::largest_part / 4)
+      throw Unstable{"atom " + std::to_string(atom) +
+                     " overlaps another: its force is too large to sum. Minimise first"};
+    return forces;
   }
 
   [[nodiscard]] Cell cell() const override { return forces_.cell(); }
@@ -184,8 +190,9 @@ class MolecularEngine final : public Engine {
       with<ControlKernels>([&](auto kernels) { kernels.open_gates(stream_, device_control_, state_.gates); });
     for (int place = 0; place < steps; ++place) {
       forces_.add_forces(state_.gates + place);
-      stream_.when(state_.gates + place,
-                   [&] { with<MolecularKernels>([&](auto kernels) { kernels.take_step(stream_, state_, place); }); });
+      stream_.when(state_.gates + place, [&] {
+        with<MolecularKernels>([&](auto kernels) { kernels.take_step(stream_, state_, place, steps); });
+      });
     }
   }
 

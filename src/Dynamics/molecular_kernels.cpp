@@ -1,3 +1,4 @@
+#include <lanewise/Accelerator/memory_access.hpp>
 #include <lanewise/Dynamics/molecular_kernels.hpp>
 
 namespace lanewise::detail {
@@ -9,26 +10,33 @@ struct LoadedGroup {
   Vec3d positions[Size::atoms];
   Vec3d velocities[Size::atoms];
   Vec3d forces[Size::atoms];
+  int sorted[Size::atoms];
 
   LANEWISE_HOST_DEVICE LoadedGroup(const MolecularState& state, const Group& group, const GroupShape& shape) {
     const MolecularAtoms& atoms = state.atoms;
-    int sorted[Size::atoms];
-    // All loads come before the first store, which they could not pass.
+
     Size::for_each_atom([&](int member) {
       sorted[member] = atoms.placements[group.atoms[member]].sorted;
       positions[member] = atoms.positions[group.atoms[member]];
       velocities[member] = state.velocities[group.atoms[member]];
+      prefetch(atoms.list_positions + group.atoms[member]);
     });
     Size::for_each_atom([&](int member) { forces[member] = atoms.forces.read(sorted[member]); });
-    Size::for_each_atom([&](int member) { atoms.forces.clear(sorted[member]); });
+
     if constexpr (Size::atoms == 3) {
       if (group.site < 0) return;
       const Vec3d on_site = atoms.forces.read(atoms.placements[group.site].sorted);
-      atoms.forces.clear(atoms.placements[group.site].sorted);
+
       Size::for_each_atom([&](int member) {
         forces[member] += (member == 0 ? 1 - 2 * shape.site_weight : shape.site_weight) * on_site;
       });
     }
+  }
+
+  /// It comes after all loads, which could not pass its stores.
+  LANEWISE_HOST_DEVICE void clear_forces(const MolecularAtoms& atoms, const Group& group) const {
+    if (Size::atoms == 3 && group.site >= 0) atoms.forces.clear(atoms.placements[group.site].sorted);
+    Size::for_each_atom([&](int member) { atoms.forces.clear(sorted[member]); });
   }
 };
 
@@ -37,9 +45,11 @@ struct TakeStep : MolecularState {
   static constexpr int max_threads = constants::block_threads<constants::BlockSize::tiny>;
 
   int place_in_cycle;
+  int cycle_steps;
 
   LANEWISE_HOST_DEVICE void operator()(std::int64_t index) const {
     const Group group = groups[index];
+    if (group.shape == Group::gap) return;
     const GroupShape& shape = shapes[group.shape];
     const std::int64_t step = control->step + place_in_cycle;
     visit_size(shape, [&]<class Size>(Size) { advance<Size>(group, shape, step); });
@@ -83,9 +93,10 @@ struct TakeStep : MolecularState {
         atoms.move(group.site, atoms.placements[group.site], site);
       }
     }
+    own.clear_forces(atoms, group);
     if (!limits.check(control, step, move_square, drift_square, [&] { return group.atoms[0]; })) return;
     LANEWISE_NO_UNROLL
-    for (int later = place_in_cycle + 1; later < most_steps_in_cycle; ++later) store_relaxed(gates + later, 0);
+    for (int later = place_in_cycle + 1; later < cycle_steps; ++later) store_relaxed(gates + later, 0);
   }
 };
 
@@ -96,6 +107,7 @@ struct Measure : MolecularState {
 
   LANEWISE_HOST_DEVICE void operator()(std::int64_t index, Totals& totals) const {
     const Group group = groups[index];
+    if (group.shape == Group::gap) return;
     const GroupShape& shape = shapes[group.shape];
     visit_size(shape, [&]<class Size>(Size) {
       LoadedGroup<Size> own{*this, group, shape};
@@ -115,6 +127,7 @@ struct Measure : MolecularState {
         const Vec3d velocity = integrator.retained != 1 ? own.velocities[member] : shifted[member];
         totals.of[kinetic_total] += 0.5 * shape.inertias[member].mass * dot(velocity, velocity);
       });
+      own.clear_forces(atoms, group);
     });
   }
 };
@@ -137,8 +150,8 @@ struct ScaleMolecules {
 }  // namespace
 
 template <Platform P>
-void MolecularKernels<P>::take_step(Stream& stream, const MolecularState& state, int place_in_cycle) {
-  for_each<P>(stream, state.group_count, TakeStep{state, place_in_cycle});
+void MolecularKernels<P>::take_step(Stream& stream, const MolecularState& state, int place_in_cycle, int cycle_steps) {
+  for_each<P>(stream, state.group_count, TakeStep{state, place_in_cycle, cycle_steps});
 }
 
 template <Platform P>

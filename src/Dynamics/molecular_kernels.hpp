@@ -35,7 +35,7 @@ struct alignas(16) Anchors {
 template <Platform P>
 struct MolecularKernels {
   /// Takes the forces, and moves the atoms.
-  static void take_step(Stream& stream, const MolecularState& state, int place_in_cycle);
+  static void take_step(Stream& stream, const MolecularState& state, int place_in_cycle, int cycle_steps);
   /// Takes the forces, and sums the kinetic energy.
   static void measure(Stream& stream, const MolecularState& state, const Readout& readout, TotalSums* sums);
   /// Moves each molecule from `before`, so that its centre grows by this part of itself.

@@ -140,6 +140,7 @@ class Simulation {
   /// Velocities at the same instant as the positions.
   std::vector<Vec3d> velocities();
 
+  /// @throws Unstable if an atom of a ForceField bears more than 3e7 kcal/mol/Angstrom.
   std::vector<Vec3d> forces();
 
  private:

@@ -28,7 +28,7 @@ struct ClusterEntry {
   unsigned word;
 
   [[nodiscard]] LANEWISE_HOST_DEVICE unsigned atom() const { return word >> (32 - atom_bits); }
-  [[nodiscard]] LANEWISE_HOST_DEVICE bool meets(int member) const { return (word >> member & 1) != 0; }
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool meets(int member) const { return (word & 1U << member) != 0; }
 };
 
 /// What a list knows of its cell, in device memory.

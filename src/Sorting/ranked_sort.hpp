@@ -109,6 +109,7 @@ LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::ui
   const bool skewed = team.any(shift > 0 && (near_bottom(range.bound_of_least) || near_bottom(own_bound)));
   // Only the rare passes by digit carry ranks through the network. A hidden index keeps those out of registers.
   std::uint32_t carried[Items];
+  const auto carry = [&](int i) -> std::uint32_t& { return carried[Team::unrolls ? i : hidden_zero() + i]; };
   LANEWISE_NO_UNROLL
   for (bool leading = true;; leading = false) {
     const int first = Items > 16 ? unhoisted(team.rank() * Items) : team.rank() * Items;
@@ -142,7 +143,7 @@ LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::ui
     } else {
       std::uint32_t earlier[Items];
       LANEWISE_UNROLL
-      for (int i = 0; i < Items; ++i) earlier[i] = carried[hidden_zero() + i];
+      for (int i = 0; i < Items; ++i) earlier[i] = carry(i);
       exchange(team, earlier, Blocked{}, ranks);
       LANEWISE_UNROLL
       for (int i = 0; i < Items; ++i) ranks[i] = earlier[i];
@@ -150,7 +151,7 @@ LANEWISE_DEVICE void ranked_sort(const Team& team, Code (&codes)[Items], std::ui
       if (!team.any(shift < range_bits)) return;
     }
     LANEWISE_UNROLL
-    for (int i = 0; i < Items; ++i) carried[hidden_zero() + i] = ranks[i];
+    for (int i = 0; i < Items; ++i) carry(i) = ranks[i];
   }
 }
 

@@ -3,7 +3,7 @@
 ///
 /// - `rank()`: this thread's number in the team. It holds the positions from `rank() * Items` on.
 /// - `size()`, and `span()`: at least the size, and the same for all threads that run in step.
-/// - `unrolls`, within a warp: whether its merge stages are so few that unrolling them costs no instruction cache.
+/// - `unrolls`: whether its merge stages are so few that unrolling them costs no instruction cache.
 /// - `meet<Flip>(items, mask, keep)`: a merge stage, which in a block is between warps; calls `keep(own, other, lower,
 /// present)`.
 /// - `any`, `reduce`, `adjacent`, `sync`: collectives over the team.
@@ -183,6 +183,8 @@ class BlockTeam {
   static constexpr int lanes = Context::lanes;
 
  public:
+  static constexpr bool unrolls = false;
+
   LANEWISE_DEVICE BlockTeam(const Context& context, std::uint32_t* storage)
       : context_{context}, storage_{storage}, words_{storage} {}
 

@@ -117,6 +117,7 @@ BOOST_AUTO_TEST_CASE(minimising_undoes_a_clash_within_the_constraints) {
   system.start.positions[5] = system.start.positions[6] + Vec3d{0.3, -0.4, 0};
   Simulation simulation{Stream{device()}, system.start, system.field, {.precision = Precision::full}};
   BOOST_TEST(simulation.measure().potential_energy > 1e6);
+  check_throws<Unstable>([&] { simulation.forces(); }, "too large to sum");
   BOOST_TEST(simulation.minimize({}, [] { return false; }).iterations == 0);
   const Minimized result = simulation.minimize({.iterations = emulated() ? 25 : 2000, .force_tolerance = 0.01});
   BOOST_TEST((result.converged || emulated()));

@@ -22,9 +22,10 @@ struct WarpDirectPass : DirectJob<Real> {
     if (number >= smaller(list.frame->tiles, list.capacity)) return;
     const ClusterTile tile = list.tiles[number];
     const ChargedSite<Real>* const sites = this->atoms.template sites_as<Real>();
-    const std::int64_t first_entry = std::int64_t{number} * ClusterTile::capacity;
-    const auto entry_at = [&](int place) {
-      return place < tile.size ? Entry{list.entries[first_entry + place], list.images[first_entry + place]} : Entry{};
+    const ClusterEntry* const entries = unhoisted(list.entries + std::int64_t{number} * ClusterTile::capacity);
+    const std::uint8_t* const images = unhoisted(list.images + std::int64_t{number} * ClusterTile::capacity);
+    const auto entry_at = [&](unsigned place) {
+      return place < static_cast<unsigned>(tile.size) ? Entry{entries[place], images[place]} : Entry{};
     };
     const auto other_of = [&](Entry entry) {
       return Other{sites[entry.pairs.atom()], list.frame->template shift<Real>(entry.image),
@@ -51,7 +52,7 @@ struct WarpDirectPass : DirectJob<Real> {
       const ClusterEntry pairs = entry.pairs;
       const Vec3<Real> position = other.site.position + other.shift;
       const Real charge = other.site.charge;
-      const ForceCoefficients<Real>* const column = this->coefficients + other.type;
+      const ForceCoefficients<Real>* const column = unhoisted(this->coefficients + other.type);
       entry = next_entry;
       other = other_of(entry);
       next_entry = entry_at(first + 2 * Context::lanes + lane(context));
@@ -62,7 +63,8 @@ struct WarpDirectPass : DirectJob<Real> {
         const Vec3<Real> apart = position - members[i].position;
         const Real square = dot(apart, apart);
         const PairEnergies<Real> found =
-            this->pair(square, column[rows[i]], members[i].charge * charge, pairs.meets(i));
+            this->pair(square, column[rows[i]], members[i].charge * charge,
+                       (pairs.word & unhoisted(1 << i)) != 0);  // hidden, it is tested in one instruction
         on_other += found.force_over_distance * apart;
         forces[i] -= found.force_over_distance * apart;
         energies[0] += found.lj;
@@ -257,7 +259,9 @@ void queue_pass(Stream& stream, const DirectJob<Real>& job, TotalSums* sums) {
                    [=, teams = cpu_teams(stream.device())] { run_on_cpu<Real, WantsEnergy>(teams, job, sums); });
   } else {
     using Pass = WarpDirectPass<Real, WantsEnergy>;
-    launch<P>(stream, {divide_up(job.list.capacity, Pass::max_threads / stream.device().lanes), Pass::max_threads},
+    launch<P>(stream,
+              {divide_up(job.list.capacity, Pass::max_threads / stream.device().lanes), Pass::max_threads,
+               1024UL * knob("PAD", 0)},
               Pass{job, sums});
   }
 }

@@ -27,7 +27,7 @@ EwaldSettings EwaldSettings::choose(const Cell& cell, double cutoff, double tole
       (settings.order == usual_order ? 1.5 : 1.25) * std::pow(aim, 1.0 / settings.order) / settings.splitting;
   double points = 1;
   for (int axis = 0; axis < 3; ++axis) {
-    const double wanted = larger<double>(std::ceil(length(cell.vectors[axis]) / spacing), settings.order + 1);
+    const double wanted = larger<double>(std::ceil(length(cell.vectors[2 - axis]) / spacing), settings.order + 1);
     points *= wanted;
     if (!(points < 1 << 30))
       throw InvalidInput{"the Ewald mesh would have more than 2^30 points: raise the tolerance or the cutoff"};

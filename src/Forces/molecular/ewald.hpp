@@ -19,6 +19,7 @@ struct EwaldSettings {
 
   double splitting = 0;     ///< pairs interact by erfc(splitting r) / r; 0 without a mesh
   int order = usual_order;  ///< of the splines
+  /// Along the cell's vectors from the last to the first, along which sorted atoms follow each other.
   FftSize mesh{};
 
   /// @throws InvalidInput if the mesh would be too large.
@@ -58,7 +59,7 @@ struct SmoothCoulomb {
 /// In single precision, polynomials in the square distance give it without a branch or a special function.
 template <>
 struct SmoothCoulomb<float> {
-  static constexpr int terms = 12;
+  static constexpr int terms = 11;
 
   float per_square;  ///< maps the cutoff to 2
   float energy[terms];

@@ -59,7 +59,8 @@ void Mesh<Real>::with_kernels(Visitor visitor) {
 
 template <class Real>
 void Mesh<Real>::set_cell(const Cell& cell) {
-  const MeshFrame<Real> frame{reciprocal_vectors(cell).as<Real>(), cell.volume()};
+  const Mat3<Real> rows = reciprocal_vectors(cell).as<Real>();
+  const MeshFrame<Real> frame{{rows.z, rows.y, rows.x}, cell.volume()};
   lanewise::copy(stream_, std::span{&frame, 1}, frame_);
   with_kernels([&](auto kernels) { kernels.tabulate_influence(stream_, job_); });
   stream_.synchronize();

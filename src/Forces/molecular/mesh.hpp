@@ -13,7 +13,7 @@ namespace lanewise::detail {
 /// What the kernels know of the cell. It lies in device memory, so that a graph follows a barostat.
 template <class Real>
 struct MeshFrame {
-  Mat3<Real> reciprocal;  ///< rows: a position's product with each is its fraction of a cell vector
+  Mat3<Real> reciprocal;  ///< rows: a position's product with each is its fraction of an axis of the mesh
   double volume;
 };
 

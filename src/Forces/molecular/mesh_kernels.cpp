@@ -58,19 +58,89 @@ LANEWISE_HOST_DEVICE typename MeshJob<Real>::Charge to_charge(Real scaled) {
   return static_cast<Charge>(static_cast<std::make_signed_t<Charge>>(std::rint(scaled)));
 }
 
-/// A thread for each of an atom's points along z, so that neighbouring lanes write side by side.
+/// A thread for each of an atom's points along z. A block's atoms lie close together as a rule. It then sums their
+/// charges in a window of shared memory first, which takes a fifth of the atomics on device memory.
 template <class Real, int Order>
 struct SpreadCharges : MeshJob<Real> {
-  LANEWISE_HOST_DEVICE void operator()(std::int64_t index) const {
-    const auto k = static_cast<int>(static_cast<unsigned>(index) % Order);
-    const ChargedSite<Real> site = this->atoms.template sites_as<Real>()[static_cast<unsigned>(index) / Order];
-    if (site.charge == 0) return;
+  using Word = typename MeshJob<Real>::Charge;
+  static constexpr int block_atoms = 64;
+  static constexpr int max_threads = block_atoms * Order;
+  static constexpr int window_points = 6144;
+
+  /// Of the atoms' first points, from that of the block's first atom.
+  struct alignas(16) Bounds {
+    int below[3];
+    int above[3];
+  };
+  static constexpr std::size_t shared_bytes = sizeof(Bounds) + window_points * sizeof(Word);
+
+  template <class Context>
+  LANEWISE_DEVICE void operator()(Context context) const {
+    const ChargedSite<Real>* const sites = this->atoms.template sites_as<Real>() + context.block() * block_atoms;
+    const int last = this->atoms.count - 1 - context.block() * block_atoms;
+    const int number = context.thread() / Order;
+    const int k = context.thread() % Order;
+    const ChargedSite<Real> site = sites[smaller(number, last)];
+    const Vec3i lead = Footprint<Real, Order>::of(*this, sites[0].position).first;
+    Bounds& bounds = *shared<Bounds>(context);
+    Word* const window = shared<Word>(context, sizeof(Bounds));
+    if (context.thread() == 0) bounds = {};
+    for (int point = context.thread(); point < window_points; point += max_threads) window[point] = 0;
+    context.barrier();
+
     const auto around = Footprint<Real, Order>::of(*this, site.position);
-    const Real charge = site.charge * this->charge_scale * around.pick(around.z.weights, k);
-    auto* const column = this->charges + around.wrapped(around.first.z + k, this->size.z);
-    around.for_each_row(*this, [&](int i, int j, unsigned start) {
-      atomic_add(column + start, to_charge(charge * around.x.weights[i] * around.y.weights[j]));
-    });
+    const Real charge = number <= last ? site.charge * this->charge_scale * around.pick(around.z.weights, k) : 0;
+    const auto part = [&](int i, int j) { return to_charge(charge * around.x.weights[i] * around.y.weights[j]); };
+    Vec3i offset = around.first - lead;
+    LANEWISE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const int points = this->size[axis];
+      offset[axis] += 2 * offset[axis] > points ? -points : (2 * offset[axis] < -points ? points : 0);
+      const int below = reduce(context, -offset[axis], Maximum{});
+      const int above = reduce(context, offset[axis], Maximum{});
+      if (lane(context) == 0) atomic_max(bounds.below + axis, below);
+      if (lane(context) == 0) atomic_max(bounds.above + axis, above);
+    }
+    context.barrier();
+    const Vec3i below{bounds.below[0], bounds.below[1], bounds.below[2]};
+    const Vec3i extent = below + Vec3i{bounds.above[0] + Order, bounds.above[1] + Order, bounds.above[2] + Order};
+    if (std::int64_t{extent.x} * extent.y * extent.z > window_points) {
+      Word* const column = this->charges + around.wrapped(around.first.z + k, this->size.z);
+      if (charge != 0)
+        around.for_each_row(*this, [&](int i, int j, unsigned start) { atomic_add(column + start, part(i, j)); });
+      return;
+    }
+    offset += below;
+    Word* const corner = window + (offset.x * extent.y + offset.y) * extent.z + offset.z + k;
+    LANEWISE_UNROLL
+    for (int point = 0; point < Order * Order; ++point)
+      atomic_add(corner + (point / Order * extent.y + point % Order) * extent.z, part(point / Order, point % Order));
+    context.barrier();
+    empty_window(context, window, lead - below, extent);
+  }
+
+ private:
+  template <class Context>
+  LANEWISE_DEVICE void empty_window(const Context& context, const Word* window, Vec3i origin, Vec3i extent) const {
+    // Exact for numbers as small as these.
+    const auto divide = [](int number, float inverse) {
+      return static_cast<int>((static_cast<float>(number) + 0.5F) * inverse);
+    };
+    const float per_row = 1 / static_cast<float>(extent.z);
+    const float per_plane = 1 / static_cast<float>(extent.y);
+    const auto into_mesh = [](int point, int points) {
+      return point < 0 ? point + points : (point < points ? point : point % points);
+    };
+    LANEWISE_NO_UNROLL
+    for (int point = context.thread(); point < extent.x * extent.y * extent.z; point += max_threads) {
+      const Word sum = window[point];
+      if (sum == 0) continue;
+      const int line = divide(point, per_row);
+      const int plane = divide(line, per_plane);
+      const int start = into_mesh(origin.x + plane, this->size.x) * this->size.y +
+                        into_mesh(origin.y + line - plane * extent.y, this->size.y);
+      atomic_add(this->charges + start * this->row + into_mesh(origin.z + point - line * extent.z, this->size.z), sum);
+    }
   }
 };
 
@@ -271,7 +341,9 @@ void MeshKernels<P, Real>::spread(Stream& stream, const MeshJob<Real>& job) {
         });
       });
     } else {
-      for_each<P>(stream, std::int64_t{job.atoms.count} * Order, SpreadCharges<Real, Order>{job});
+      using Kernel = SpreadCharges<Real, Order>;
+      launch<P>(stream, {divide_up(job.atoms.count, Kernel::block_atoms), Kernel::max_threads, Kernel::shared_bytes},
+                Kernel{job});
     }
   });
   for_each<P>(stream, job.reals() / 2, TakeCharges<Real>{job});
@@ -289,7 +361,7 @@ void MeshKernels<P, Real>::gather(Stream& stream, const MeshJob<Real>& job) {
       for_each<P>(stream, job.atoms.count, CpuGatherForces<Real, Order>{job});
     } else {
       using Kernel = GatherForces<Real, Order>;
-      launch<P>(stream, {divide_up(job.atoms.count, Kernel::max_threads / Kernel::group), Kernel::max_threads},
+      launch<P>(stream, {divide_up(job.atoms.count, Kernel::max_threads / Kernel::group), Kernel::max_threads, 0, true},
                 Kernel{job});
     }
   });

@@ -11,9 +11,9 @@ void search_as_found(Stream& stream, const ListSink<true>& sink, [[maybe_unused]
       launch_cpu_search(stream, sink.space, lean);
     } else {
       // Room for a usual row. Longer ones leave in pieces, which costs less than the occupancy that more room takes.
-      const int most_buffered = knob("HITS", 104);
+      constexpr int most_buffered = 104;
       const int hits = longest > 0 ? smaller(longest, most_buffered) : most_buffered;
-      if (knob("Q8", 0)) return launch_warp_search<P, 8>(stream, sink.space, lean, hits);
+
       if (suits_wide_tiles(stream.device(), sink.space.queries.input.count))
         return launch_warp_search<P, 16>(stream, sink.space, lean, hits);
       launch_warp_search<P, 4>(stream, sink.space, lean, hits);

@@ -58,8 +58,7 @@ class CandidateStream {
   struct Fetched {
     Point point;
     int wrap;
-    unsigned sorted;
-    int run;  ///< negative if the round had no atom left for this lane
+    int run;
   };
   using Batch = Fetched[Storage::fetches];
 
@@ -91,8 +90,7 @@ class CandidateStream {
       const Ballot starts = merge_bits(context_, start < lanes ? Ballot{1} << start : 0);
       const int run = last_run_ + count_ones(starts & ((Ballot{2} << own) - 1));
       const auto sorted = static_cast<unsigned>(storage_.sources[run].offset + smaller(done_ + own, atoms_ - 1));
-      atom = {space_.points.points[sorted], Form::less_wrap ? space_.points.wraps[sorted] : 0, sorted,
-              done_ + own < atoms_ ? run : -1};
+      atom = {space_.points.points[sorted], Form::less_wrap ? space_.points.wraps[sorted] : 0, run};
       last_run_ += count_ones(starts);
       done_ += lanes;
     }
@@ -104,10 +102,14 @@ class CandidateStream {
     const Ballot earlier_lanes = (Ballot{1} << lane(context_)) - 1;
     const Box box = storage_.frame.box;
     LANEWISE_UNROLL
-    for (const Fetched& atom : batch) {
-      const int image = storage_.codes[atom.run & (lanes - 1)];
-      const Vec3f place = atom.point.local + storage_.sources[atom.run & (lanes - 1)].shift;
-      const bool is_near = box.reaches(place) & (atom.run >= 0) & form_.wants(atom.sorted);
+    for (int turn = 0; turn < Storage::fetches; ++turn) {
+      const Fetched& atom = batch[turn];
+      const int in_round = done_ + (turn - Storage::fetches) * lanes + lane(context_);
+      const auto source = storage_.sources[atom.run];
+      const auto sorted = static_cast<unsigned>(source.offset + in_round);
+      const int image = storage_.codes[atom.run];
+      const Vec3f place = atom.point.local + source.shift;
+      const bool is_near = box.reaches(place) & (in_round < atoms_) & form_.wants(sorted);
       const Ballot near = ballot(context_, is_near);
       const int number = staged_ + count_ones(near & earlier_lanes);
       staged_ += count_ones(near);
@@ -115,10 +117,10 @@ class CandidateStream {
         const auto slot = static_cast<unsigned>(number);
         spread.meet(image - atom.wrap);
         storage_.candidates[slot % Storage::ring] = {place, dot(place, place)};
-        storage_.hits[slot % Storage::slots] = {Form::sorted_index ? static_cast<int>(atom.sorted) : atom.point.atom,
+        storage_.hits[slot % Storage::slots] = {Form::sorted_index ? static_cast<int>(sorted) : atom.point.atom,
                                                 image - atom.wrap};
       }
-      const unsigned query = atom.sorted - first_own_;
+      const unsigned query = sorted - first_own_;
       if (is_near & (query < queries) & (image == ShiftCode::zero)) storage_.selves[query] = number;
     }
   }

@@ -82,24 +82,44 @@ struct WarpSearch {
       const bool fetched = stream.fetch(batch);
       const int pending = stream.staged() - tested;
       const bool last = !fetched && pending <= step;
-      FoundHits<Rows::group> fresh{};
-      bool full = false;
-      if (pending >= step || !fetched) {
-        fresh = test_step(probe, candidates, rows, tested, smaller(pending, step));
-        sift(fresh);
-        full = rows.collect(fresh);
+      const bool tests = pending >= step || !fetched;
+      Tested<Rows::group> found{};
+      if (tests) {
+        found = test_step(probe, candidates, rows, tested, smaller(pending, step));
         tested += step;
         sync_warp(rows.warp);
       }
+      // Staging comes before all that is rare, so that the batch holds its registers only during the tests.
       if (fetched) stream.stage(batch, rows.spread);
+      if (tests) {
+        settle_doubts(candidates.frame.grid, rows, found);
+        sift(found.hits);
+      }
       const bool crowded = Rows::holds_slots && stream.staged() + step - oldest > Candidates::slots;
-      if (!full && !last && !crowded) continue;
       LANEWISE_NO_UNROLL
-      do {
+      for (bool full = tests || crowded; full;) {
+        full = rows.collect(found.hits);
+        if (!full && !last && !crowded) break;
         drain(last && !full);
-        if (last && !full) return;
         oldest = full ? tested - step : tested;
-      } while (full && ((full = rows.collect(fresh)) || last));
+      }
+      if (last) return;
+    }
+  }
+
+  template <int Group>
+  struct Tested {
+    FoundHits<Group> hits;
+    unsigned sure;  ///< the hits that no rounding could have spoilt
+  };
+
+  template <class Rows, int Group>
+  LANEWISE_DEVICE void settle_doubts([[maybe_unused]] const GridShape& grid, const Rows& rows,
+                                     Tested<Group>& found) const {
+    if constexpr (Sink::exact) {
+      const bool all_in_doubt = sink.filters() || any(rows.warp, rows.spread.suspect(grid));
+      if (sink.halves()) found.hits.sift(~0U, [&](Hit hit) { return sink.in_half(rows.row(), hit); });
+      found.hits.sift(all_in_doubt ? ~0U : ~found.sure, [&](Hit hit) { return sink.accepts(rows.row(), hit); });
     }
   }
 
@@ -133,15 +153,9 @@ struct WarpSearch {
     const unsigned found = (leading[0] >> 1 & even) | (leading[1] & ~even);
     const auto itself = static_cast<unsigned>(storage.selves[rows.own_row()] - first - member);
     const unsigned own_bit = itself < Candidates::step && itself % group == 0 ? 1U << itself / group : 0;
-    FoundHits<group> fresh{storage.hits, static_cast<unsigned>(first) % Candidates::slots + member,
-                           rows.live ? found & ~own_bit : 0};
-    if constexpr (Sink::exact) {
-      const unsigned sure = (leading[0] & even) | (leading[1] << 1 & ~even);
-      const bool all_in_doubt = sink.filters() || any(rows.warp, rows.spread.suspect(storage.frame.grid));
-      if (sink.halves()) fresh.sift(~0U, [&](Hit hit) { return sink.in_half(rows.row(), hit); });
-      fresh.sift(all_in_doubt ? ~0U : ~sure, [&](Hit hit) { return sink.accepts(rows.row(), hit); });
-    }
-    return fresh;
+    const unsigned first_slot = static_cast<unsigned>(first) % Candidates::slots + member;
+    return Tested<group>{{storage.hits, first_slot, rows.live ? found & ~own_bit : 0},
+                         (leading[0] & even) | (leading[1] << 1 & ~even)};
   }
 };
 
@@ -163,8 +177,6 @@ void launch_warp_search(Stream& stream, const SearchSpace& space, const Sink& si
 }
 
 /// Wide tiles share their candidates among more queries. Narrow ones give a small system more warps.
-inline bool suits_wide_tiles(const Device& device, int queries) {
-  return queries >= device.multiprocessors * knob("WIDE", 128);
-}
+inline bool suits_wide_tiles(const Device& device, int queries) { return queries >= device.multiprocessors * 128; }
 
 }  // namespace lanewise::detail
