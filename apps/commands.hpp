@@ -27,8 +27,10 @@ struct ComputeOptions {
 struct EnergyOptions {
   std::string structure;
   std::int64_t frame = 0;
-  std::array<double, 2> sigma_epsilon{};
+  std::array<double, 2> sigma_epsilon{};  ///< of all atoms, if there is no topology
+  std::optional<std::string> topology;
   std::optional<double> cutoff;
+  std::optional<double> ewald_tolerance;
   CutoffForm form = CutoffForm::truncated;
   bool json = false;
   std::optional<std::string> forces;
@@ -59,6 +61,7 @@ struct RunOptions {
   std::string input;
   std::optional<std::int64_t> steps;
   std::string output_dir;
+  bool resume = false;
   bool overwrite = false;
   ComputeOptions compute;
 };

@@ -54,11 +54,20 @@ void add_structure_options(CLI::App& command, std::string& file, std::int64_t& f
 CLI::App& add_energy(CLI::App& program, EnergyOptions& options) {
   CLI::App& command = *program.add_subcommand("energy", "Compute the energy, virial and forces of a structure");
   add_structure_options(command, options.structure, options.frame);
-  command.add_option("--lj", options.sigma_epsilon, "Lennard-Jones parameters of all atoms")
-      ->type_name("SIGMA EPSILON")
-      ->required();
-  command.add_option("--cutoff", options.cutoff, "Default: 2.5 SIGMA")->type_name("R");
-  add_choice(command, "--form", options.form, cutoff_forms, "How the potential ends (default: truncated)");
+  CLI::Option* lj = command.add_option("--lj", options.sigma_epsilon, "Lennard-Jones parameters of all atoms")
+                        ->type_name("SIGMA EPSILON");
+  CLI::Option* topology = command.add_option("--topology", options.topology, "An Amber topology; FILE is its restart")
+                              ->type_name("PRMTOP")
+                              ->excludes(lj, "--frame");
+  command.callback([lj, topology] {
+    if (lj->empty() && topology->empty()) throw CLI::RequiredError{"--topology or --lj"};
+  });
+  command.add_option("--cutoff", options.cutoff, "Default: 2.5 SIGMA, or 9 Angstrom with a topology")->type_name("R");
+  command.add_option("--ewald-tolerance", options.ewald_tolerance, "The relative error of the forces (default: 5e-4)")
+      ->type_name("T")
+      ->needs(topology);
+  add_choice(command, "--form", options.form, cutoff_forms, "How the potential ends (default: truncated)")
+      ->excludes(topology);
   command.add_flag("--json", options.json, "Print one JSON object");
   command.add_option("--forces", options.forces, "Write fx fy fz, one atom a line")->type_name("OUT");
   add_overwrite_flag(command, options.overwrite);
@@ -128,9 +137,9 @@ CLI::App& add_run(CLI::App& program, RunOptions& options) {
     }
     options.steps = static_cast<std::int64_t>(steps);
   };
-  command.add_option_function<double>("--steps", store_steps, "In place of the input's step count")->type_name("N");
-  command.add_option("--output-dir", options.output_dir, "Folder for the log and the trajectory (default: .)")
-      ->type_name("DIR");
+  command.add_option_function<double>("--steps", store_steps, "In place of the input's total")->type_name("N");
+  command.add_option("--output-dir", options.output_dir, "Folder for the outputs (default: .)")->type_name("DIR");
+  command.add_flag("--resume", options.resume, "Go on from the checkpoint, as if the run had never stopped");
   add_overwrite_flag(command, options.overwrite);
   add_compute_options(command, options.compute);
   return command;

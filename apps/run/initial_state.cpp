@@ -15,11 +15,6 @@ namespace {
 const Choices<Lattice> lattices{
     {"sc", Lattice::simple_cubic}, {"bcc", Lattice::body_centered}, {"fcc", Lattice::face_centered}};
 
-/// A key that would have no effect is more likely a mistake than a comment.
-void refuse_if_given(const InputValue& value, const std::string& applies_to) {
-  if (value) value.fail("applies only to a start from " + applies_to);
-}
-
 std::array<std::int64_t, 3> read_cells(const InputValue& cells) {
   const std::vector<InputValue> counts = cells.is_array() ? cells.elements() : std::vector(3, cells);
   if (counts.size() != 3) cells.fail("must be one count or three");
@@ -37,25 +32,27 @@ std::vector<double> read_fractions(const InputValue& species) {
   return fractions;
 }
 
-double read_number_density(const InputValue& table, const std::vector<double>& fractions, const Input& input) {
+double read_number_density(const InputValue& table, const std::vector<double>& fractions, const Units& units,
+                           const Liquid& liquid) {
   const InputValue by_number = table["number_density"];
   const InputValue by_mass = table["mass_density"];
   if (!by_number == !by_mass) table.fail("needs exactly one of number_density and mass_density");
   if (by_number) return by_number.positive();
-  const double mean_mass = std::inner_product(fractions.begin(), fractions.end(), input.system.masses.begin(), 0.0) /
+  const double mean_mass = std::inner_product(fractions.begin(), fractions.end(), liquid.masses.begin(), 0.0) /
                            std::accumulate(fractions.begin(), fractions.end(), 0.0);
-  return by_mass.positive() * input.units.mass_density / mean_mass;
+  return by_mass.positive() * units.mass_density / mean_mass;
 }
 
-void start_from_lattice(const InputValue& table, const InputValue& species, std::uint64_t seed, Input& input) {
-  for (const char* key : {"frame", "velocity_unit"}) refuse_if_given(table[key], "a file");
+void start_from_lattice(const InputValue& table, const InputValue& species, Input& input, Liquid& liquid) {
+  for (const char* key : {"frame", "velocity_unit"}) table[key].refuse_if_given("a start from a file");
   const Lattice lattice = table["lattice"].choice(lattices);
   const std::array<std::int64_t, 3> cells = read_cells(table["cells"]);
   const std::vector<double> fractions = read_fractions(species);
-  System crystal = make_lattice(lattice, cells, read_number_density(table, fractions, input));
-  crystal.masses = input.system.masses;
-  assign_types(crystal, fractions, seed);
-  input.system = std::move(crystal);
+  System crystal = make_lattice(lattice, cells, read_number_density(table, fractions, input.units, liquid));
+  crystal.masses = liquid.masses;
+  assign_types(crystal, fractions, input.seed);
+  liquid.types = std::move(crystal.types);
+  input.start = {.cell = crystal.cell, .positions = std::move(crystal.positions)};
 }
 
 /// The names of the units that a run in `units` can take.
@@ -92,51 +89,35 @@ void settle_velocity_unit(const InputValue& table, const Units& units, Structure
            usable_velocity_units(units) + ", or give system.temperature to draw new ones");
 }
 
-void start_from_file(const InputValue& table, const InputValue& species, Input& input) {
-  for (const char* key : {"cells", "number_density", "mass_density"}) refuse_if_given(table[key], "a lattice");
-  for (const auto& named : species.named_tables()) refuse_if_given(named.second["fraction"], "a lattice");
+void start_from_file(const InputValue& table, const InputValue& species, Input& input, Liquid& liquid) {
+  for (const char* key : {"cells", "number_density", "mass_density"})
+    table[key].refuse_if_given("a start from a lattice");
+  for (const auto& named : species.named_tables()) named.second["fraction"].refuse_if_given("a start from a lattice");
   constexpr std::int64_t max_frame = std::numeric_limits<std::int32_t>::max();
   const std::int64_t frame = table["frame"] ? table["frame"].integer(-max_frame, max_frame) : 0;
   const InputValue name = table["file"];
-  input.files.push_back(input.files.front().parent_path() / name.text());
 
-  Structure structure = read_structure(input.files.back(), frame);
+  Structure structure = read_structure(input.add_file(name.text()), frame);
   if (structure.positions.empty()) name.fail("holds no atoms");
-  for (const std::string& label : structure.species)
-    input.system.types.push_back(type_named(label, input.species, name));
+  for (const std::string& label : structure.species) liquid.types.push_back(type_named(label, liquid.species, name));
   if (table["temperature"]) {
-    refuse_if_given(table["velocity_unit"], "the file's velocities, which system.temperature replaces");
+    table["velocity_unit"].refuse_if_given("a start from the file's velocities, which system.temperature replaces");
   } else {
     settle_velocity_unit(table, input.units, structure);
   }
-  input.system.cell = structure.cell;
-  input.system.positions = std::move(structure.positions);
-  input.system.velocities = std::move(structure.velocities);
-}
-
-void set_velocities(const InputValue& temperature, std::uint64_t seed, Input& input) {
-  if (temperature) {
-    draw_velocities(input.system, temperature.non_negative(), input.units.factors, seed);
-  } else if (!input.system.velocities.empty()) {
-    input.velocities_from_file = true;
-  } else {
-    const std::optional<Langevin>& thermostat = input.simulation.thermostat;
-    if (!thermostat) temperature.fail("is missing, and the atoms have no velocities; give 0 to start at rest");
-    draw_velocities(input.system, thermostat->temperature, input.units.factors, seed);
-  }
+  input.start = {structure.cell, std::move(structure.positions), std::move(structure.velocities)};
 }
 
 }  // namespace
 
-void read_initial_state(const InputValue& file, std::uint64_t seed, Input& input) {
+void read_initial_state(const InputValue& file, Input& input, Liquid& liquid) {
   const InputValue table = file["system"];
   if (!table["lattice"] == !table["file"]) table.fail("needs exactly one of lattice and file");
   if (table["lattice"]) {
-    start_from_lattice(table, file["species"], seed, input);
+    start_from_lattice(table, file["species"], input, liquid);
   } else {
-    start_from_file(table, file["species"], input);
+    start_from_file(table, file["species"], input, liquid);
   }
-  set_velocities(table["temperature"], seed, input);
 }
 
 int type_named(const std::string& name, const std::vector<std::string>& species, const InputValue& source) {

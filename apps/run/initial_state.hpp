@@ -1,8 +1,7 @@
 /// @file
-/// The atoms that an input file starts from.
+/// The Lennard-Jones atoms that an input file starts from.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -11,8 +10,8 @@
 
 namespace lanewise::app {
 
-/// Completes `input.system` from the file's [system] table. The species and the thermostat must have been read.
-void read_initial_state(const InputValue& file, std::uint64_t seed, Input& input);
+/// Reads `input.start` and `liquid.types` from the file's [system] table. The species must have been read.
+void read_initial_state(const InputValue& file, Input& input, Liquid& liquid);
 
 /// The index of a name among `species`. The error for an unknown one points at `source`.
 int type_named(const std::string& name, const std::vector<std::string>& species, const InputValue& source);

@@ -1,130 +1,122 @@
 #include "run/input.hpp"
 
-#include <algorithm>
-#include <cctype>
 #include <limits>
-#include <utility>
 
-#include "run/initial_state.hpp"
 #include "run/input_value.hpp"
+#include "run/liquid.hpp"
+#include "run/molecules.hpp"
+#include "run/stages.hpp"
 
 namespace lanewise::app {
 namespace {
 
 namespace fs = std::filesystem;
 
+const std::vector<std::string_view> langevin_keys{"temperature", "friction"};
+const std::vector<std::string_view> barostat_keys{"pressure", "every"};
+const std::vector<std::string_view> restraint_keys{"stiffness", "atoms", "residues"};
+
 const Schema schema{
-    {"", {"units", "seed", "species", "system", "potential", "dynamics", "langevin", "output"}},
+    {"",
+     {"units", "seed", "species", "system", "potential", "dynamics", "langevin", "barostat", "restraints", "stages",
+      "output"}},
     {"species.NAME", {"mass", "sigma", "epsilon", "fraction"}},
-    {"system", {"lattice", "cells", "number_density", "mass_density", "file", "frame", "velocity_unit", "temperature"}},
-    {"potential", {"cutoff", "form", "mixing", "tail_correction", "pairs"}},
+    {"system",
+     {"lattice", "cells", "number_density", "mass_density", "file", "frame", "velocity_unit", "temperature", "topology",
+      "coordinates"}},
+    {"potential",
+     {"cutoff", "form", "mixing", "tail_correction", "pairs", "ewald_tolerance", "constraints", "hydrogen_mass"}},
     {"potential.pairs", {"species", "sigma", "epsilon"}},
     {"dynamics", {"time_step", "steps", "skin"}},
-    {"langevin", {"temperature", "friction"}},
-    {"output", {"log", "log_every", "trajectory", "trajectory_every"}},
+    {"langevin", langevin_keys},
+    {"barostat", barostat_keys},
+    {"restraints", restraint_keys},
+    {"stages",
+     {"name", "minimize", "steps", "time_step", "draw_velocities", "langevin", "barostat", "restraints", "log_every",
+      "trajectory", "trajectory_every"}},
+    {"stages.minimize", {"iterations", "force_tolerance"}},
+    {"stages.langevin", langevin_keys},
+    {"stages.barostat", barostat_keys},
+    {"stages.restraints", restraint_keys},
+    {"output", {"log", "log_every", "trajectory", "trajectory_every", "restart", "checkpoint", "checkpoint_every"}},
 };
 
-const Choices<Units> unit_systems{
-    {"reduced", {.factors = constants::reduced_units, .description = "reduced units"}},
-    {"real",
-     {.factors = constants::real_units,
-      .description = "time in fs, temperature in K, energies in kcal/mol, pressure in bar",
-      .mass_density = constants::avogadro * 1e-24,  // a cubic centimetre is 1e24 cubic angstrom
-      .nanoseconds = 1e-6}}};
-
-const Choices<MixingRule> mixing_rules{{"lorentz-berthelot", MixingRule::lorentz_berthelot},
-                                       {"geometric", MixingRule::geometric}};
+constexpr Units real_units{.factors = constants::real_units,
+                           .mass_density = constants::avogadro * 1e-24,  // a cubic centimetre is 1e24 cubic angstrom
+                           .nanoseconds = 1e-6};
+const Choices<Units> unit_systems{{"reduced", {.factors = constants::reduced_units}}, {"real", real_units}};
 
 constexpr std::int64_t default_log_every = 100;
+constexpr std::int64_t default_frame_every = 1000;
 
-void read_species(const InputValue& tables, Input& input) {
-  for (const auto& [name, species] : tables.named_tables()) {
-    if (name.empty() || !std::ranges::all_of(name, [](unsigned char letter) { return std::isgraph(letter) != 0; })) {
-      species.fail("needs a name in ASCII without spaces, to label its atoms in the trajectory");
-    }
-    const auto defaults_to_one = [&](const InputValue& value) { return !value && input.units.reduced(); };
-    const InputValue mass = species["mass"];
-    const InputValue sigma = species["sigma"];
-    const InputValue epsilon = species["epsilon"];
-    input.species.push_back(name);
-    input.system.masses.push_back(defaults_to_one(mass) ? 1 : mass.positive());
-    input.potential.species.push_back({.sigma = defaults_to_one(sigma) ? 1 : sigma.positive(),
-                                       .epsilon = defaults_to_one(epsilon) ? 1 : epsilon.non_negative()});
-  }
-  if (input.species.empty()) tables.fail("needs at least one [species.NAME] table");
-}
-
-void read_pair(const InputValue& table, Input& input) {
-  const InputValue names = table["species"];
-  std::vector<int> types;
-  for (const InputValue& name : names.elements()) types.push_back(type_named(name.text(), input.species, names));
-  if (types.size() != 2) names.fail("must name two species");
-  std::ranges::sort(types);
-  for (const LennardJonesPair& earlier : input.potential.pairs) {
-    if (earlier.first == types[0] && earlier.second == types[1]) names.fail("repeats an earlier pair");
-  }
-  input.potential.pairs.push_back(
-      {types[0], types[1], {.sigma = table["sigma"].positive(), .epsilon = table["epsilon"].non_negative()}});
-}
-
-void read_potential(const InputValue& table, Input& input) {
-  input.potential.cutoff = table["cutoff"].positive();
-  if (const InputValue form = table["form"]) input.potential.form = form.choice(cutoff_forms);
-  if (const InputValue mixing = table["mixing"]) input.potential.mixing = mixing.choice(mixing_rules);
-  if (const InputValue pairs = table["pairs"]) {
-    for (const InputValue& pair : pairs.elements()) read_pair(pair, input);
-  }
-  input.potential.validate();
-}
-
-std::optional<TailCorrection> read_tail(const InputValue& wanted, const Input& input) {
-  if (!wanted || !wanted.boolean()) return std::nullopt;
-  if (input.potential.form != CutoffForm::truncated) {
-    wanted.fail("needs form = \"truncated\": it does not undo the shift inside the cutoff");
-  }
-  if (!input.system.cell.fully_periodic()) wanted.fail("needs a cell that is periodic on all axes");
-  return tail_correction(input.potential, input.system.types, input.system.cell);
-}
-
-void read_dynamics(const InputValue& table, const RunOptions& options, Input& input) {
-  input.simulation.units = input.units.factors;
-  input.simulation.precision = options.compute.precision;
-  input.simulation.time_step = table["time_step"].positive();
-  if (const InputValue skin = table["skin"]) input.simulation.skin = skin.non_negative();
-  if (const InputValue steps = table["steps"]; steps || !options.steps) input.steps = steps.integer(0, max_steps);
-  input.steps = options.steps.value_or(input.steps);
-}
-
-std::optional<fs::path> read_output_path(const InputValue& name, const char* default_ending,
-                                         const RunOptions& options) {
+OutputName read_name(const InputValue& name, const char* default_ending, const Input& input) {
   if (name.is_false()) return std::nullopt;
-  return fs::path{options.output_dir} / (name ? name.text() : fs::path{options.input}.stem().string() + default_ending);
+  return name ? name.text() : input.files.front().stem().string() + default_ending;
 }
 
-void read_output(const InputValue& table, const RunOptions& options, Input& input) {
-  input.log = {.path = read_output_path(table["log"], ".csv", options), .every = default_log_every};
-  input.trajectory = {.path = read_output_path(table["trajectory"], ".trajectory.xyz", options)};
-  if (const InputValue every = table["log_every"]) input.log.every = every.integer(1, max_steps);
-  if (const InputValue every = table["trajectory_every"]) input.trajectory.every = every.integer(1, max_steps);
+TrajectoryFormat format_of(const fs::path& name, const InputValue& source, const Input& input) {
+  const std::string ending = plain_spelling(name.extension().string());
+  if (ending == ".dcd") return TrajectoryFormat::dcd;
+  if (input.molecules() && ending != ".xyz" && ending != ".extxyz") source.fail("must end in .dcd, .xyz or .extxyz");
+  return TrajectoryFormat::extended_xyz;
+}
+
+/// A file for each stage, since a DCD file has one time step and one interval.
+TrajectoryPlan read_trajectory(const InputValue& own, const InputValue& shared, const Stage& stage,
+                               const Input& input) {
+  const InputValue name = either(own, shared, "trajectory");
+  TrajectoryPlan plan{.name = read_name(name, input.molecules() ? ".dcd" : ".trajectory.xyz", input)};
+  if (plan.name) {
+    plan.format = format_of(*plan.name, name, input);
+    if (!stage.name.empty() && !own["trajectory"]) {
+      plan.name->replace_extension("." + stage.name + plan.name->extension().string());
+    }
+  }
+  const bool dcd = plan.format == TrajectoryFormat::dcd;
+  if (dcd || input.molecules()) plan.every = default_frame_every;
+  if (const InputValue every = either(own, shared, "trajectory_every")) {
+    plan.every = every.integer(1, dcd ? std::numeric_limits<std::int32_t>::max() : max_steps);
+  }
+  return plan;
+}
+
+void read_output(const InputValue& file, Input& input) {
+  const InputValue table = file["output"];
+  input.log = read_name(table["log"], ".csv", input);
+  if (input.molecules()) {
+    input.restart = read_name(table["restart"], ".restart.rst7", input);
+  } else {
+    table["restart"].refuse_if_given(with_topology);
+  }
+  input.checkpoint = read_name(table["checkpoint"], ".checkpoint", input);
+  if (const InputValue every = table["checkpoint_every"]) input.checkpoint_every = every.integer(1, max_steps);
+
+  auto stage = input.stages.begin();
+  for (const InputValue& own : stage_tables(file)) {
+    const InputValue every = either(own, table, "log_every");
+    stage->log_every = every ? every.integer(1, max_steps) : default_log_every;
+    if (!stage->minimize) stage->trajectory = read_trajectory(own, table, *stage, input);
+    ++stage;
+  }
 }
 
 }  // namespace
 
 Input read_input(const RunOptions& options) {
   const InputValue file = InputValue::parse(options.input, schema);
-  Input input{.files = {options.input}, .units = file["units"].choice(unit_systems)};
-  const std::uint64_t seed = file["seed"] ? file["seed"].integer(0, std::numeric_limits<std::int64_t>::max()) : 1;
-  read_species(file["species"], input);
-  read_potential(file["potential"], input);
-  read_dynamics(file["dynamics"], options, input);
-  if (const InputValue langevin = file["langevin"]) {
-    input.simulation.thermostat = Langevin{.temperature = langevin["temperature"].non_negative(),
-                                           .friction = langevin["friction"].positive(),
-                                           .seed = seed};
+  const bool molecular = static_cast<bool>(file["system"]["topology"]);
+  if (!molecular) file["system"]["coordinates"].refuse_if_given(with_topology);
+  Input input{.files = {options.input},
+              .units = molecular && !file["units"] ? real_units : file["units"].choice(unit_systems)};
+  if (const InputValue seed = file["seed"]) input.seed = seed.integer(0, std::numeric_limits<std::int64_t>::max());
+  if (molecular) {
+    input.model = read_molecules(file, input);
+  } else {
+    input.model = read_liquid(file, input);
   }
-  read_output(file["output"], options, input);
-  read_initial_state(file, seed, input);
-  input.tail = read_tail(file["potential"]["tail_correction"], input);
+  read_stages(file, options, input);
+  read_output(file, input);
+  if (options.resume && !input.checkpoint) file["output"]["checkpoint"].fail("is false, so --resume cannot work");
   return input;
 }
 

@@ -159,6 +159,10 @@ std::vector<InputValue> InputValue::elements() const {
 
 bool InputValue::is_array() const { return state_->view().is_array(); }
 
+bool InputValue::is_text() const { return state_->view().is_string(); }
+
+bool InputValue::is_true() const { return state_->view().value_exact<bool>() == true; }
+
 bool InputValue::is_false() const { return state_->view().value_exact<bool>() == false; }
 
 bool InputValue::boolean() const {
@@ -181,6 +185,12 @@ double InputValue::positive() const {
 double InputValue::non_negative() const {
   const double value = state_->finite_number();
   state_->require(value >= 0, "zero or a positive number");
+  return value;
+}
+
+double InputValue::number() const {
+  const double value = state_->finite_number();
+  state_->require(!std::isnan(value), "a number");
   return value;
 }
 

@@ -36,12 +36,15 @@ class InputValue {
   [[nodiscard]] std::vector<InputValue> elements() const;
 
   [[nodiscard]] bool is_array() const;
+  [[nodiscard]] bool is_text() const;
+  [[nodiscard]] bool is_true() const;
   [[nodiscard]] bool is_false() const;
 
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::string text() const;
   [[nodiscard]] double positive() const;
   [[nodiscard]] double non_negative() const;
+  [[nodiscard]] double number() const;
 
   /// Takes a whole float too, such as 1e6.
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
@@ -58,6 +61,11 @@ class InputValue {
 
   /// @throws InvalidInput with the place and name of this value, and then `complaint`.
   [[noreturn]] void fail(std::string_view complaint) const;
+
+  /// Fails if the value is given. A key that would have no effect is more likely a mistake than a comment.
+  void refuse_if_given(const std::string& applies_to) const {
+    if (*this) fail("applies only to " + applies_to);
+  }
 
  private:
   struct State;  // keeps toml++, which is slow to compile, in one file

@@ -9,14 +9,12 @@
 
 namespace lanewise::app {
 
-ProgressBar::ProgressBar(std::int64_t total_steps)
-    : total_steps_{total_steps}, on_terminal_{::isatty(STDERR_FILENO) != 0} {}
+ProgressBar::ProgressBar() : on_terminal_{::isatty(STDERR_FILENO) != 0} {}
 
-void ProgressBar::draw(std::int64_t steps, double seconds) const {
+void ProgressBar::draw(double done, double seconds_left) const {
   if (!on_terminal_) return;
   constexpr int width = 30;
-  const double done = static_cast<double>(steps) / static_cast<double>(total_steps_);
-  const long long left = std::llround(seconds * (1 - done) / done);
+  const long long left = std::llround(seconds_left);
   fmt::print(stderr, "\r[{:<{}}] {:3.0f}%  {}:{:02}:{:02} left\033[K", std::string(std::lround(done * width), '#'),
              width, 100 * done, left / 3600, left / 60 % 60, left % 60);
 }

@@ -1,114 +1,134 @@
 #include "run/recorder.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <cstdio>
+#include <numeric>
+#include <utility>
 
-#include <fmt/format.h>
+#include <lanewise/Formats/amber_restart.hpp>
 
-#include <lanewise/Formats/extended_xyz.hpp>
+#include "run/log_row.hpp"
+#include "run/stage_start.hpp"
+#include "run/trajectory.hpp"
 
 namespace lanewise::app {
 namespace {
 
-struct Column {
-  std::string_view name;
-  double value;
-};
+/// Little to lose, and rare enough to cost nothing.
+constexpr std::chrono::minutes checkpoint_period{5};
 
-std::vector<Column> columns_of(const Observables& observed, double time, const Input& input) {
-  const TailCorrection tail = input.tail.value_or(TailCorrection{});
-  const double potential_energy = observed.potential_energy + tail.energy;
-  std::vector<Column> columns{{"time", time},
-                              {"temperature", observed.temperature},
-                              {"potential_energy", potential_energy},
-                              {"kinetic_energy", observed.kinetic_energy},
-                              {"total_energy", potential_energy + observed.kinetic_energy}};
-  if (observed.pressure) {
-    const double tail_energy_density = tail.virial / (3 * input.system.cell.volume());
-    columns.push_back(
-        {"pressure", *observed.pressure + tail_energy_density * input.units.factors.pressure_per_energy_density});
-  }
-  return columns;
+/// As many jobs as fit in 256 MiB if all are frames.
+std::size_t queue_capacity(const Input& input) {
+  const std::size_t frame_bytes = 2 * sizeof(Vec3d) * input.start.positions.size();
+  return std::clamp<std::size_t>((std::size_t{256} << 20) / frame_bytes, 4, 256);
 }
 
-std::size_t width_of(const Column& column) { return std::max<std::size_t>(column.name.size(), 12); }
-
-void open_file(std::optional<OutputFile>& file, const OutputSchedule& schedule, const OverwriteRules& rules) {
-  if (!schedule.path) return;
-  if (schedule.path->has_parent_path()) {
-    std::error_code ignored;  // opening the file reports the cause
-    std::filesystem::create_directories(schedule.path->parent_path(), ignored);
-  }
-  file.emplace(*schedule.path, rules);
+double total_mass_of(const Molecules* molecules) {
+  if (molecules == nullptr) return 0;
+  const std::vector<double>& masses = molecules->force_field.topology.masses;
+  return std::accumulate(masses.begin(), masses.end(), 0.0);
 }
 
 }  // namespace
 
-Recorder::Recorder(const Input& input, Simulation& simulation, bool overwrite)
+Recorder::Recorder(const Input& input, RunFiles& files, Simulation& simulation, Progress progress)
     : input_{input},
+      files_{files},
       simulation_{simulation},
-      frame_{.cell = input.system.cell, .velocity_unit = input.units.velocity()} {
-  const OverwriteRules rules{.overwrite = overwrite, .inputs = input.files};
-  open_file(log_, input.log, rules);
-  open_file(trajectory_, input.trajectory, rules);
-  if (input.log.path && input.trajectory.path && same_regular_file(*input.log.path, *input.trajectory.path)) {
-    throw InvalidInput{"the log and the trajectory are both " + input.log.path->string()};
-  }
-  if (!trajectory_) return;
-  for (const int type : input.system.types) frame_.species.push_back(input.species[type]);
+      total_mass_{total_mass_of(input.molecules())},
+      writer_{queue_capacity(input)} {
+  // The checkpoint claims each file before it changes, so that no kill can leave one that --resume does not know.
+  files_.open(progress);
+  files_.commit(progress);
+  files_.rewind();
+  progress.state = {};
+  progress_ = std::move(progress);
+  if (OutputFile* file = files_.trajectory(progress_.stage))
+    update_header(*file, input_, stage(), progress_.written.frame);
+  write_restart();
+}
+
+void Recorder::enter_next_stage(Coordinates start) {
+  progress_ = {.stage = progress_.stage + 1, .start = std::move(start), .device = progress_.device};
 }
 
 std::int64_t Recorder::next_step() const {
   const auto next = [this](std::int64_t every) { return (simulation_.step() / every + 1) * every; };
-  return std::min(next(input_.log.every), next(trajectory_ ? input_.trajectory.every : max_steps));
+  return std::min({next(stage().log_every), next(stage().trajectory.name ? stage().trajectory.every : max_steps),
+                   next(input_.checkpoint_every.value_or(max_steps))});
 }
 
 void Recorder::record() {
-  if (due(input_.log)) write_row();
-  if (due(input_.trajectory)) write_frame();
+  writer_.throw_if_failed();
+  if (due(stage().log_every)) write_row();
+  if (due(stage().trajectory.every)) write_frame();
+  const bool checkpoint_due =
+      input_.checkpoint_every ? due(*input_.checkpoint_every) : Clock::now() - last_checkpoint_ >= checkpoint_period;
+  if (checkpoint_due && simulation_.step() > 0 && simulation_.step() < stage().steps) write_checkpoint();
+}
+
+void Recorder::close_stage() {
+  write_checkpoint();
+  write_row();
+  // The frames of a DCD file have no steps of their own, so they must be evenly spaced.
+  if (stage().trajectory.format != TrajectoryFormat::dcd) write_frame();
+}
+
+void Recorder::say(std::string line) {
+  writer_.post([this, text = std::move(line) + '\n'] {
+    bar_.erase();
+    std::fputs(text.c_str(), stderr);
+  });
+}
+
+void Recorder::show_progress(double done, double seconds_left) {
+  if (bar_.visible()) writer_.post([this, done, seconds_left] { bar_.draw(done, seconds_left); });
 }
 
 void Recorder::finish() {
-  if (!due(input_.log)) write_row();
-  if (!due(input_.trajectory)) write_frame();
-  if (log_) log_->close();
-  if (trajectory_) trajectory_->close();
+  writer_.wait_until_idle();
+  files_.sync();
+  bar_.erase();
 }
 
 void Recorder::write_row() {
-  const std::int64_t step = simulation_.step();
-  const std::vector<Column> columns = columns_of(simulation_.measure(), time(), input_);
-  std::string table;
-  std::string csv;
-  if (step == 0) {
-    table = fmt::format("# {}\n# {:>7}", input_.units.description, "step");
-    csv = "step";
-    for (const Column& column : columns) {
-      table += fmt::format("  {:>{}}", column.name, width_of(column));
-      csv += fmt::format(",{}", column.name);
-    }
-    table += '\n';
-    csv += '\n';
-  }
-  table += fmt::format("{:>9}", step);
-  csv += std::to_string(step);
-  for (const Column& column : columns) {
-    if (!std::isfinite(column.value)) throw Unstable{fmt::format("{} is not finite at step {}", column.name, step)};
-    table += fmt::format("  {:>{}.7g}", column.value, width_of(column));
-    csv += fmt::format(",{}", column.value);
-  }
-  if (log_) log_->write(csv + '\n');
-  print_result(table + '\n');
+  if (std::exchange(progress_.written.row, simulation_.step()) == simulation_.step()) return;
+  writer_.post(
+      [this, row = LogRow{input_, stage(), simulation_, total_mass_}, first = !std::exchange(table_begun_, true)] {
+        if (OutputFile* log = files_.log()) log->write((log->size() == 0 ? row.csv_header() : "") + row.csv());
+        bar_.erase();
+        print_result((first ? row.table_header() : "") + row.table());
+      });
 }
 
 void Recorder::write_frame() {
-  if (!trajectory_) return;
-  frame_.positions = simulation_.positions();
-  frame_.velocities = simulation_.velocities();
-  trajectory_->write(format_extended_xyz(frame_, {.step = simulation_.step(), .time = time()}));
+  OutputFile* file = files_.trajectory(progress_.stage);
+  const std::int64_t step = simulation_.step();
+  if (file == nullptr || std::exchange(progress_.written.frame, step) == step) return;
+  Coordinates frame = stage().trajectory.format == TrajectoryFormat::dcd
+                          ? Coordinates{simulation_.cell(), simulation_.positions()}
+                          : coordinates_of(simulation_);
+  writer_.post([this, file, &own_stage = stage(), step, coordinates = std::move(frame)]() mutable {
+    append_frame(*file, input_, own_stage, step, std::move(coordinates));
+  });
+}
+
+void Recorder::write_checkpoint() {
+  simulation_.measure();  // a state that has blown up must not replace a good one
+  if (input_.checkpoint) {
+    Progress progress = progress_;
+    progress.state = simulation_.save();
+    writer_.post([this, saved = std::move(progress)]() mutable { files_.commit(std::move(saved)); });
+  }
+  write_restart();
+  last_checkpoint_ = Clock::now();
+}
+
+void Recorder::write_restart() {
+  if (!input_.restart) return;
+  writer_.post([this, coordinates = coordinates_of(simulation_), time = stage().time_after(simulation_.step())] {
+    files_.restart()->replace(format_amber_restart(coordinates, time));
+  });
 }
 
 }  // namespace lanewise::app
