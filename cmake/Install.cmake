@@ -10,7 +10,7 @@ if(LANEWISE_BUILD_APPS AND (LANEWISE_INSTALL OR SKBUILD))
     set(data_folder ${SKBUILD_DATA_DIR}/share)
   endif()
   install(TARGETS lanewise DESTINATION ${program_folder})
-  file(GLOB inputs CONFIGURE_DEPENDS examples/*.toml)
+  file(GLOB inputs CONFIGURE_DEPENDS examples/*.toml examples/*.gz examples/*.leap)
   install(FILES ${inputs} DESTINATION ${data_folder}/lanewise/examples)
 endif()
 

@@ -1,11 +1,18 @@
 find_package(nlohmann_json 3 CONFIG REQUIRED)
 
 lanewise_add_test(apps
-  SOURCES workspace.cpp energy_test.cpp generate_test.cpp neighbors_test.cpp run_test.cpp run_input_test.cpp
-          run_output_test.cpp run_velocities_test.cpp
+  SOURCES workspace.cpp energy_test.cpp generate_test.cpp neighbors_test.cpp run_test.cpp run_checkpoint_test.cpp
+          run_input_test.cpp run_molecules_test.cpp run_output_test.cpp run_resume_test.cpp run_stages_test.cpp
+          run_velocities_test.cpp
   LIBRARIES lanewise::formats lanewise::generator nlohmann_json::nlohmann_json
   PLATFORMS cpu cuda hip)
-add_dependencies(test_apps lanewise)
+
+# The tests load this into the program. They look for both beside themselves.
+add_library(signal_at_write MODULE signal_at_write.cpp)
+set_target_properties(signal_at_write PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+target_link_libraries(signal_at_write PRIVATE ${CMAKE_DL_LIBS})
+lanewise_compile_options(signal_at_write)
+add_dependencies(test_apps lanewise signal_at_write)
 
 include(../docs/Examples.cmake)
 lanewise_extract_examples(generator.md sh generate.sh)

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <iterator>
 #include <sstream>
@@ -15,6 +16,22 @@ using boost::unit_test::precondition;
 std::vector<double> numbers_in(const std::string& text) {
   std::istringstream stream{text};
   return {std::istream_iterator<double>{stream}, {}};
+}
+
+double relative_rms_error(const std::vector<double>& found, const std::vector<double>& expected) {
+  BOOST_TEST_REQUIRE(found.size() == expected.size());
+  double error = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    error = std::hypot(error, found[i] - expected[i]);
+    size = std::hypot(size, expected[i]);
+  }
+  return error / size;
+}
+
+/// The quoted path of a file among the Amber references.
+std::string amber_file(const std::string& name) {
+  return "'" + std::filesystem::absolute(reference_dir() / "amber" / name).string() + "'";
 }
 
 std::string nist_file(const std::string& name) { return std::filesystem::absolute(reference_dir() / "nist" / name); }
@@ -79,18 +96,66 @@ BOOST_AUTO_TEST_CASE(matches_nist_forces, *precondition(has_reference_data)) {
     for (const auto& [precision, tolerance] : {std::pair{"mixed", 1e-5}, {"double", 1e-9}}) {
       succeed("energy '" + nist_file(name + ".xyz") + "' --lj 1 1 --cutoff 3 --forces f --overwrite --precision " +
               precision);
-      const std::vector<double> found = numbers_in(read("f"));
-      BOOST_TEST_REQUIRE(found.size() == expected.size());
-      double error = 0;
-      double size = 0;
-      for (std::size_t i = 0; i < found.size(); ++i) {
-        error = std::hypot(error, found[i] - expected[i]);
-        size = std::hypot(size, expected[i]);
-      }
+      const double error = relative_rms_error(numbers_in(read("f")), expected);
       BOOST_TEST_INFO(name << ' ' << precision);
-      BOOST_TEST(error / size < tolerance);
+      BOOST_TEST(error < tolerance);
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(matches_amber_terms_and_forces, *precondition(has_reference_data)) {
+  for (const auto& [name, topology] :
+       {std::pair<std::string, std::string>{"ala2_gas", ".prmtop"}, {"ubiquitin_cmap_4site", ".prmtop.gz"}}) {
+    BOOST_TEST_CONTEXT(name) {
+      const auto found = energies(amber_file(name + ".inpcrd") + " --topology " + amber_file(name + topology) +
+                                  " --cutoff 9 --ewald-tolerance 1e-6 --forces f --overwrite");
+      std::istringstream table{shell("cat " + amber_file(name + ".energy.tsv")).out};
+      int terms = 0;
+      for (std::string key, value; table >> key && std::getline(table, value);) {
+        if (!found.contains(key)) continue;
+        const double expected = std::stod(value);
+        const double relative = key == "coulomb" || key == "total" ? 1e-5 : 1e-6;
+        BOOST_TEST_INFO(key);
+        BOOST_TEST(std::abs(found.at(key) - expected) < std::max(1e-4, relative * std::abs(expected)));
+        ++terms;
+      }
+      BOOST_TEST(terms == (name == "ala2_gas" ? 9 : 10));
+      const std::string forces = shell("gzip -dc " + amber_file(name + ".forces.txt.gz")).out;
+      BOOST_TEST(relative_rms_error(numbers_in(read("f")), numbers_in(forces)) < 1e-5);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(sums_the_terms_of_a_topology) {
+  use_peptide();
+  const std::string peptide = "peptide.rst7.gz --topology peptide.prmtop.gz";
+  const auto found = energies(peptide);
+  double sum = 0;
+  for (const char* term : {"bond", "angle", "dihedral", "cmap", "lj14", "coulomb14", "lj", "coulomb"}) {
+    BOOST_TEST(found.at(term) != 0);
+    sum += found.at(term);
+  }
+  BOOST_TEST(found.at("total") == sum, tt::tolerance(1e-12));
+  BOOST_TEST(found.at("virial") != 0);
+  BOOST_TEST(found.at("dispersion_correction") < 0);
+  BOOST_TEST((energies(peptide + " --cutoff 9 --ewald-tolerance 5e-4") == found));
+  BOOST_TEST(energies(peptide + " --cutoff 8").at("lj") > found.at("lj"));
+  BOOST_TEST(energies(peptide + " --ewald-tolerance 5e-3").at("coulomb") != found.at("coulomb"));
+}
+
+BOOST_AUTO_TEST_CASE(refuses_what_does_not_fit_a_topology) {
+  use_peptide();
+  write("one.rst7", "one\n    1\n   0.0000000   0.0000000   0.0000000\n");
+  BOOST_TEST(shell("gzip -dc peptide.rst7.gz | sed '$d' >unboxed.rst7").status == 0);
+  const std::string topology = " --topology peptide.prmtop.gz";
+  check_refused("energy one.rst7" + topology, "one.rst7 has 1 atoms, but peptide.prmtop.gz has 3022");
+  check_refused("energy unboxed.rst7" + topology, "unboxed.rst7 has no box");
+  check_refused("energy pair.xyz --lj 1 1 --ewald-tolerance 1e-5", "requires --topology");
+  const std::string peptide = "energy peptide.rst7.gz" + topology;
+  for (const char* option : {" --lj 1 1", " --form shifted", " --frame 1"}) check_refused(peptide + option, "excludes");
+  check_refused(peptide + " --ewald-tolerance 0", "tolerance");
+  check_refused(peptide + " --cutoff 30", "cutoff");
+  check_refused(peptide + " --forces peptide.prmtop.gz --overwrite", "is an input");
 }
 
 BOOST_AUTO_TEST_CASE(prints_every_digit_of_each_form, *boost::unit_test::tolerance(1e-13)) {

@@ -3,21 +3,8 @@
 #include "workspace.hpp"
 
 namespace lanewise::test {
-namespace {
 
-struct InputWorkspace : Workspace {
-  /// Checks the message for one edit of in.toml, and takes the edit back.
-  void check(const std::string& from, const std::string& to, const std::string& words) const {
-    const std::string original = read("in.toml");
-    edit(from, to);
-    check_refused("run in.toml --output-dir results", words);
-    write("in.toml", original);
-  }
-};
-
-}  // namespace
-
-BOOST_FIXTURE_TEST_SUITE(run_input, InputWorkspace)
+BOOST_FIXTURE_TEST_SUITE(run_input, Workspace)
 
 BOOST_AUTO_TEST_CASE(command_line) {
   check_refused("run missing.toml", "does not exist: missing.toml");
@@ -28,65 +15,66 @@ BOOST_AUTO_TEST_CASE(command_line) {
 }
 
 BOOST_AUTO_TEST_CASE(unknown_keys) {
-  check("cutoff", "cutof", "in.toml, line 11: unknown key 'cutof' in [potential]; did you mean 'cutoff'?");
-  check("time_step", "TimeStep", "did you mean 'time_step'?");
-  check("sigma", "simga", "line 4: unknown key 'simga' in [species.Ar]; did you mean 'sigma'?");
-  check("[output]", "[outputs]", "line 15: unknown key 'outputs' at the top of the file; did you mean 'output'?");
-  check("log_every", "seed", "unknown key 'seed' in [output]; it belongs at the top of the file");
-  check("time_step", "dt", "the keys here are time_step, steps, skin");
+  check_edit_refused("cutoff", "cutof", "in.toml, line 11: unknown key 'cutof' in [potential]; did you mean 'cutoff'?");
+  check_edit_refused("time_step", "TimeStep", "did you mean 'time_step'?");
+  check_edit_refused("sigma", "simga", "line 4: unknown key 'simga' in [species.Ar]; did you mean 'sigma'?");
+  check_edit_refused("[output]", "[outputs]",
+                     "line 15: unknown key 'outputs' at the top of the file; did you mean 'output'?");
+  check_edit_refused("log_every", "seed", "unknown key 'seed' in [output]; it belongs at the top of the file");
+  check_edit_refused("time_step", "dt", "the keys here are time_step, steps, skin");
 }
 
 BOOST_AUTO_TEST_CASE(missing_keys) {
-  check("units = \"reduced\"", "", "in.toml: units is missing");
-  check("cutoff = 2.5", "", "line 10: potential.cutoff is missing");
-  check("steps = 25", "", "dynamics.steps is missing");
-  check("reduced", "real", "species.Ar.mass is missing");
-  check("[species.Ar]\nsigma = 1.0", "", "species is missing");
-  check("[species.Ar]\nsigma = 1.0", "[species]", "needs at least one [species.NAME]");
-  check("[system]", "[species.Kr]\n[system]", "species.Ar.fraction is missing");
-  check("temperature = 1.5", "", "system.temperature is missing, and the atoms have no velocities");
-  check("[output]", "[langevin]\ntemperature = 1\n[output]", "langevin.friction is missing");
+  check_edit_refused("units = \"reduced\"", "", "in.toml: units is missing");
+  check_edit_refused("cutoff = 2.5", "", "line 10: potential.cutoff is missing");
+  check_edit_refused("steps = 25", "", "dynamics.steps is missing");
+  check_edit_refused("reduced", "real", "species.Ar.mass is missing");
+  check_edit_refused("[species.Ar]\nsigma = 1.0", "", "species is missing");
+  check_edit_refused("[species.Ar]\nsigma = 1.0", "[species]", "needs at least one [species.NAME]");
+  check_edit_refused("[system]", "[species.Kr]\n[system]", "species.Ar.fraction is missing");
+  check_edit_refused("temperature = 1.5", "", "system.temperature is missing, and the atoms have no velocities");
+  check_edit_refused("[output]", "[langevin]\ntemperature = 1\n[output]", "langevin.friction is missing");
 }
 
 BOOST_AUTO_TEST_CASE(wrong_types) {
-  check("\"fcc\"", "fcc", "line 6: cannot be read as TOML");
-  check("2.5", "\"2.5\"", "line 11: potential.cutoff must be a positive number, not the string '2.5'");
-  check("2.5", "true", "potential.cutoff must be a positive number, not true");
-  check("steps = 25", "steps = 2.5", "dynamics.steps must be a whole number");
-  check("steps = 25", "steps = true", "dynamics.steps must be a whole number");
-  check("\"fcc\"", "3", "system.lattice must be text in quotes, not 3");
-  check("[dynamics]", "tail_correction = 1\n[dynamics]", "must be true or false");
-  check("seed = 1", "langevin = true", "langevin must be a table, not true");
-  check("[species.Ar]", "[species]", "species must be written as [species.NAME] tables");
-  check("[dynamics]", "[potential.pairs]\n[dynamics]", "must be written as [[potential.pairs]]");
+  check_edit_refused("\"fcc\"", "fcc", "line 6: cannot be read as TOML");
+  check_edit_refused("2.5", "\"2.5\"", "line 11: potential.cutoff must be a positive number, not the string '2.5'");
+  check_edit_refused("2.5", "true", "potential.cutoff must be a positive number, not true");
+  check_edit_refused("steps = 25", "steps = 2.5", "dynamics.steps must be a whole number");
+  check_edit_refused("steps = 25", "steps = true", "dynamics.steps must be a whole number");
+  check_edit_refused("\"fcc\"", "3", "system.lattice must be text in quotes, not 3");
+  check_edit_refused("[dynamics]", "tail_correction = 1\n[dynamics]", "must be true or false");
+  check_edit_refused("seed = 1", "langevin = true", "langevin must be a table, not true");
+  check_edit_refused("[species.Ar]", "[species]", "species must be written as [species.NAME] tables");
+  check_edit_refused("[dynamics]", "[potential.pairs]\n[dynamics]", "must be written as [[potential.pairs]]");
 }
 
 BOOST_AUTO_TEST_CASE(values_out_of_range) {
-  check("fcc", "hcp", "line 6: system.lattice must be one of sc, bcc, fcc, not 'hcp'");
-  check("0.005", "0", "dynamics.time_step must be a positive number, not 0");
-  check("0.005", "nan", "dynamics.time_step must be a positive number");
-  check("1.5", "inf", "system.temperature must be zero or a positive number");
-  check("steps = 25", "steps = 25\nskin = -1", "dynamics.skin must be zero or a positive number");
-  check("log_every = 10", "log_every = 0", "output.log_every must be a whole number from 1");
-  check("cells = 3", "cells = [3, 3]", "must be one count or three");
-  check("cells = 3", "cells = 100_000_000", "atoms");
-  check("sigma = 1.0", "fraction = 0", "needs a fraction above zero");
-  check("species.Ar", "species.\"A r\"", "without spaces");
+  check_edit_refused("fcc", "hcp", "line 6: system.lattice must be one of sc, bcc, fcc, not 'hcp'");
+  check_edit_refused("0.005", "0", "dynamics.time_step must be a positive number, not 0");
+  check_edit_refused("0.005", "nan", "dynamics.time_step must be a positive number");
+  check_edit_refused("1.5", "inf", "system.temperature must be zero or a positive number");
+  check_edit_refused("steps = 25", "steps = 25\nskin = -1", "dynamics.skin must be zero or a positive number");
+  check_edit_refused("log_every = 10", "log_every = 0", "output.log_every must be a whole number from 1");
+  check_edit_refused("cells = 3", "cells = [3, 3]", "must be one count or three");
+  check_edit_refused("cells = 3", "cells = 100_000_000", "atoms");
+  check_edit_refused("sigma = 1.0", "fraction = 0", "needs a fraction above zero");
+  check_edit_refused("species.Ar", "species.\"A r\"", "without spaces");
 }
 
 BOOST_AUTO_TEST_CASE(contradictions) {
-  check("[system]", "[system]\nfile = \"a.xyz\"", "exactly one of lattice and file");
-  check("[system]", "[system]\nmass_density = 1", "exactly one of number_density and mass_density");
-  check("[system]", "[system]\nframe = 1", "system.frame applies only to a start from a file");
-  check("[dynamics]", "tail_correction = true\n[dynamics]", "needs form = \"truncated\"");
+  check_edit_refused("[system]", "[system]\nfile = \"a.xyz\"", "exactly one of lattice and file");
+  check_edit_refused("[system]", "[system]\nmass_density = 1", "exactly one of number_density and mass_density");
+  check_edit_refused("[system]", "[system]\nframe = 1", "system.frame applies only to a start from a file");
+  check_edit_refused("[dynamics]", "tail_correction = true\n[dynamics]", "needs form = \"truncated\"");
 }
 
 BOOST_AUTO_TEST_CASE(pairs) {
   const std::string pair = "[[potential.pairs]]\nspecies = [\"Ar\", \"Ar\"]\nsigma = 1\nepsilon = 1\n";
   edit("[dynamics]", pair + "[dynamics]");
-  check("\"Ar\"]", "\"Xe\"]", "names the species 'Xe', but there is no [species.Xe]");
-  check(", \"Ar\"]", "]", "must name two species");
-  check(pair, pair + pair, "line 17: potential.pairs.species repeats an earlier pair");
+  check_edit_refused("\"Ar\"]", "\"Xe\"]", "names the species 'Xe', but there is no [species.Xe]");
+  check_edit_refused(", \"Ar\"]", "]", "must name two species");
+  check_edit_refused(pair, pair + pair, "line 17: potential.pairs.species repeats an earlier pair");
 }
 
 BOOST_AUTO_TEST_CASE(structures) {
@@ -94,14 +82,14 @@ BOOST_AUTO_TEST_CASE(structures) {
   write("krypton.xyz", dimer(1.5, "Kr"));
   write("overlap.xyz", dimer(0));
   write("none.xyz", "0\n\n");
-  check("start.xyz", "missing.xyz", "missing.xyz");
-  check("start.xyz", "krypton.xyz", "system.file names the species 'Kr', but there is no [species.Kr]");
-  check("start.xyz", "overlap.xyz", "atom");
-  check("start.xyz", "none.xyz", "holds no atoms");
-  check("[system]", "[system]\nframe = 1", "frame");
-  check("[system]", "[system]\ncells = 2", "system.cells applies only to a start from a lattice");
-  check("sigma = 1.0", "fraction = 1", "species.Ar.fraction applies only to a start from a lattice");
-  check("[dynamics]", "form = \"truncated\"\ntail_correction = true\n[dynamics]", "periodic on all axes");
+  check_edit_refused("start.xyz", "missing.xyz", "missing.xyz");
+  check_edit_refused("start.xyz", "krypton.xyz", "system.file names the species 'Kr', but there is no [species.Kr]");
+  check_edit_refused("start.xyz", "overlap.xyz", "atom");
+  check_edit_refused("start.xyz", "none.xyz", "holds no atoms");
+  check_edit_refused("[system]", "[system]\nframe = 1", "frame");
+  check_edit_refused("[system]", "[system]\ncells = 2", "system.cells applies only to a start from a lattice");
+  check_edit_refused("sigma = 1.0", "fraction = 1", "species.Ar.fraction applies only to a start from a lattice");
+  check_edit_refused("[dynamics]", "form = \"truncated\"\ntail_correction = true\n[dynamics]", "periodic on all axes");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

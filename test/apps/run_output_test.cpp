@@ -36,7 +36,10 @@ BOOST_AUTO_TEST_CASE(writes_the_first_step_the_last_and_those_due) {
 BOOST_AUTO_TEST_CASE(writes_the_files_named) {
   edit("[output]", "[output]\nlog = \"thermo.csv\"\ntrajectory = false");
   succeed("run in.toml --output-dir new/folder");
-  BOOST_TEST(shell("find . -type f | sort").out == "./in.toml\n./new/folder/thermo.csv\n");
+  BOOST_TEST(shell("find . -type f | sort").out == "./in.toml\n./new/folder/in.checkpoint\n./new/folder/thermo.csv\n");
+  edit("[output]", "[output]\ncheckpoint = false");
+  succeed("run in.toml --output-dir other");
+  BOOST_TEST(shell("ls other").out == "thermo.csv\n");
 }
 
 BOOST_AUTO_TEST_CASE(draws_a_progress_bar_on_a_terminal) {

@@ -42,7 +42,7 @@ BOOST_AUTO_TEST_CASE(runs_the_examples) {
     BOOST_TEST(read_log(entry.path().stem().string() + ".csv").at("step").back() == 20);
     ++examples;
   }
-  BOOST_TEST(examples >= 2);
+  BOOST_TEST(examples >= 3);
 }
 
 BOOST_AUTO_TEST_CASE(one_seed_gives_identical_files) {

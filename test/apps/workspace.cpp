@@ -27,6 +27,23 @@ log_every = 10
 trajectory_every = 20
 )";
 
+constexpr auto peptide_input = R"(seed = 1
+[system]
+topology = "peptide.prmtop.gz"
+coordinates = "peptide.rst7.gz"
+[potential]
+cutoff = 6
+ewald_tolerance = 5e-3
+[dynamics]
+time_step = 1
+steps = 6
+[langevin]
+temperature = 300
+[output]
+log_every = 4
+trajectory_every = 2
+)";
+
 std::vector<std::string> split(const std::string& text, char separator) {
   std::istringstream stream{text};
   std::vector<std::string> parts;
@@ -55,9 +72,8 @@ Workspace::~Workspace() {
 }
 
 Outcome Workspace::shell(const std::string& command) const {
-  const fs::path programs = fs::read_symlink("/proc/self/exe").parent_path();
-  const std::string script =
-      "PATH='" + programs.string() + "':$PATH; cd '" + folder_.string() + "' && (" + command + ") >../out 2>../err";
+  const std::string script = "PATH='" + program_dir().string() + "':$PATH; cd '" + folder_.string() + "' && (" +
+                             command + ") >../out 2>../err";
   const int status = std::system(script.c_str());
   BOOST_REQUIRE(WIFEXITED(status));
   return {.status = WEXITSTATUS(status), .out = read("../out"), .err = read("../err")};
@@ -92,6 +108,26 @@ void Workspace::edit(const std::string& from, const std::string& to) const {
   write("in.toml", text.replace(text.find(from), from.size(), to));
 }
 
+void Workspace::check_edit_refused(const std::string& from, const std::string& to, const std::string& words,
+                                   const std::string& options) const {
+  const std::string original = read("in.toml");
+  edit(from, to);
+  check_refused("run in.toml " + options, words);
+  write("in.toml", original);
+}
+
+void Workspace::use_peptide() const {
+  for (const char* name : {"peptide.prmtop.gz", "peptide.rst7.gz"}) {
+    fs::copy_file(source_dir() / "examples" / name, path(name));
+  }
+  write("in.toml", peptide_input);
+}
+
+void Workspace::use_stages(const std::string& tables) const {
+  edit("\nsteps = ", "\n# ");
+  append(tables);
+}
+
 void Workspace::start_from(const std::string& contents) const {
   write("start.xyz", contents);
   edit(lattice_keys, "file = \"start.xyz\"\n");
@@ -107,6 +143,14 @@ std::string Workspace::read(const std::string& name) const {
   return text.str();
 }
 
+std::map<std::string, std::string> Workspace::files_in(const std::string& folder) const {
+  std::map<std::string, std::string> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator{path(folder)}) {
+    if (entry.is_regular_file()) files[entry.path().filename()] = read(entry.path());
+  }
+  return files;
+}
+
 Log Workspace::read_log(const std::string& name) const {
   const std::vector<std::string> lines = whole_lines(read(name));
   const std::vector<std::string> columns = split(lines.front(), ',');
@@ -115,6 +159,7 @@ Log Workspace::read_log(const std::string& name) const {
     const std::vector<std::string> fields = split(lines[row], ',');
     BOOST_TEST_REQUIRE(fields.size() == columns.size());
     for (std::size_t i = 0; i < fields.size(); ++i) {
+      if (columns[i] == "stage") continue;
       BOOST_TEST(std::isfinite(log[columns[i]].emplace_back(std::stod(fields[i]))));
     }
   }
@@ -132,6 +177,8 @@ std::vector<double> Workspace::frame_steps(const std::string& name) const {
   }
   return steps;
 }
+
+fs::path program_dir() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
 void check_contains(const std::string& text, const std::string& words) {
   BOOST_TEST(text.find(words) != std::string::npos, '"' << text << "\" should say \"" << words << '"');

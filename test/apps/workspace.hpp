@@ -43,6 +43,18 @@ class Workspace {
   /// Replaces text that in.toml must hold.
   void edit(const std::string& from, const std::string& to) const;
 
+  /// Checks that a run is refused after one edit of in.toml, and takes the edit back.
+  void check_edit_refused(const std::string& from, const std::string& to, const std::string& words,
+                          const std::string& options = "--output-dir results") const;
+
+  void append(const std::string& text) const { write("in.toml", read("in.toml") + text); }
+
+  /// Makes in.toml a cheap run of the example's peptide in water, with a thermostat, for 6 steps.
+  void use_peptide() const;
+
+  /// Puts these tables in place of in.toml's step count.
+  void use_stages(const std::string& tables) const;
+
   /// Makes in.toml start from start.xyz, which gets `contents`.
   void start_from(const std::string& contents) const;
 
@@ -50,7 +62,10 @@ class Workspace {
   void write(const std::string& name, const std::string& text) const;
   [[nodiscard]] std::string read(const std::string& name) const;
 
-  /// Checks that every row is whole and finite.
+  /// The name and contents of each file in a folder.
+  [[nodiscard]] std::map<std::string, std::string> files_in(const std::string& folder) const;
+
+  /// Leaves out the stage's name. Checks that every row is whole and finite.
   [[nodiscard]] Log read_log(const std::string& name = "in.csv") const;
 
   /// The step of each frame. Checks that every frame is whole.
@@ -59,6 +74,9 @@ class Workspace {
  private:
   std::filesystem::path folder_;
 };
+
+/// The folder of this test and of the program.
+std::filesystem::path program_dir();
 
 void check_contains(const std::string& text, const std::string& words);
 
