@@ -24,8 +24,9 @@ void check(int status) {
 class Dataset {
  public:
   explicit Dataset(std::string bytes) : bytes_{std::move(bytes)} {
-    // The library reads a header in blocks, past the end of a small file. Data read from this padding is NaN.
-    bytes_.append(8192, '\xFF');
+    // The library reads a header in blocks, past the end of a file that holds little else. As data, this is NaN.
+    constexpr std::size_t small = 16 << 10;
+    if (bytes_.size() < small) bytes_.append(small, '\xFF');
     check(nc_open_mem("restart", NC_NOWRITE, bytes_.size(), bytes_.data(), &id_));
   }
   Dataset(const Dataset&) = delete;
