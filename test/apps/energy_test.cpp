@@ -154,7 +154,7 @@ BOOST_AUTO_TEST_CASE(refuses_what_does_not_fit_a_topology) {
   const std::string peptide = "energy peptide.rst7.gz" + topology;
   for (const char* option : {" --lj 1 1", " --form shifted", " --frame 1"}) check_refused(peptide + option, "excludes");
   check_refused(peptide + " --ewald-tolerance 0", "tolerance");
-  check_refused(peptide + " --cutoff 30", "cutoff");
+  check_refused(peptide + " --cutoff 0.9", "cutoff");
   check_refused(peptide + " --forces peptide.prmtop.gz --overwrite", "is an input");
 }
 

@@ -206,7 +206,7 @@ BOOST_AUTO_TEST_CASE(refuses_bad_input) {
   check_edit_refused("topology", "file", "system.coordinates applies only to a system with a topology");
   check_edit_refused("coordinates", "file", "give system.coordinates");
   check_edit_refused("peptide.prmtop.gz", "missing.prmtop", "missing.prmtop");
-  check_edit_refused("cutoff = 6", "cutoff = 30", "cutoff");
+  check_edit_refused("cutoff = 6", "cutoff = 0.9", "cutoff");
   check_edit_refused("5e-3", "0.5", "tolerance");
   check_edit_refused("cutoff = 6", "form = \"shifted\"", "potential.form applies only to Lennard-Jones atoms");
   check_edit_refused("cutoff = 6", "constraints = \"all\"", "one of none, water, hydrogen-bonds");

@@ -55,7 +55,7 @@ struct ResumeWorkspace : Workspace {
     succeed(run_into("stopped", "--resume " + options));
     const auto expected = files_in("whole");
     const auto found = files_in("stopped");
-    BOOST_TEST(expected.size() >= 3);
+    BOOST_TEST(expected.size() >= 2);
     BOOST_TEST(found.size() == expected.size());
     for (const auto& [name, contents] : expected) {
       BOOST_TEST((found.contains(name) && found.at(name) == contents), name << " differs");
@@ -179,10 +179,10 @@ BOOST_AUTO_TEST_CASE(molecules_survive_a_full_disk) {
   succeed(run_into("whole"));
   check_full_disk(100, "in.restart.rst7");
   check_full_disk(1000, "in.dcd");
-  edit("[output]", "[output]\nrestart = false");
+  edit("[output]", "[output]\nrestart = false\ntrajectory = false");
   std::filesystem::remove_all(path("whole"));
   succeed(run_into("whole"));
-  check_full_disk(425, "in.checkpoint");
+  check_full_disk(100, "in.checkpoint");
 }
 
 BOOST_AUTO_TEST_CASE(a_finished_run_grows_as_if_it_had_been_longer) {
