@@ -54,8 +54,9 @@ class Dataset {
     }
     for (double& value : values) {
       constexpr double unwritten = 1e36;  // just below the library's fill value
-      if (!(std::abs(value) < unwritten) || !std::isfinite(value *= scale))
+      if (!(std::abs(value) < unwritten) || !std::isfinite(value * scale))
         refuse("'{}' has a value that is missing or not finite: the file is cut short, or its run blew up", name);
+      value *= scale;
     }
     return values;
   }
@@ -78,7 +79,8 @@ class Dataset {
     for (const int dimension : dimensions) {
       std::size_t extent = 0;
       check(nc_inq_dimlen(id_, dimension, &extent));
-      if (extent > most || (size *= extent) > most) refuse("'{}' is above the limit of {} values", name, most);
+      size *= std::min(extent, most + 1);
+      if (size > most) refuse("'{}' is above the limit of {} values", name, most);
     }
     return size;
   }

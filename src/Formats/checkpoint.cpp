@@ -1,7 +1,5 @@
 // docs/formats.md gives the layout. Files of every version must go on opening, and fingerprints must never change.
 #include <algorithm>
-#include <cstring>
-#include <limits>
 #include <tuple>
 
 #include <zlib.h>
@@ -90,7 +88,7 @@ void take(std::string_view& bytes, T& item) {
     item = flag != 0;
   } else if constexpr (std::is_arithmetic_v<T>) {
     if (bytes.size() < sizeof item) refuse_layout();
-    std::memcpy(&item, bytes.data(), sizeof item);
+    bytes.copy(reinterpret_cast<char*>(&item), sizeof item);
     bytes.remove_prefix(sizeof item);
   } else if constexpr (List<T>) {
     std::uint64_t count = 0;

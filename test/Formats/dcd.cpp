@@ -1,4 +1,3 @@
-#include <cmath>
 #include <cstring>
 #include <limits>
 
@@ -58,8 +57,9 @@ BOOST_AUTO_TEST_CASE(a_frame_has_the_cosines_in_namds_order) {
   BOOST_TEST(frame.size() == dcd_frame_bytes(layout));
   const auto parts = records(frame);
   BOOST_REQUIRE(parts.size() == 4U);
-  BOOST_TEST(numbers<double>(parts[0]) == std::vector<double>({10, 0.6, 5, 2 / 7.0, -6 / 35.0, 7}),
-             boost::test_tools::tolerance(1e-14) << boost::test_tools::per_element());
+  const auto box = numbers<double>(parts[0]);
+  BOOST_REQUIRE(box.size() == 6U);
+  check_close({{box[0], box[2], box[5]}, {box[4], box[3], box[1]}}, {{10, 5, 7}, {-6 / 35.0, 2 / 7.0, 0.6}});
   BOOST_TEST(numbers<float>(parts[1] + parts[2] + parts[3]) == std::vector<float>({1, -4, 2, 5.5, 3, 6}));
 }
 
