@@ -40,7 +40,7 @@ BOOST_AUTO_TEST_CASE(the_header_is_charmms) {
   const auto parts = records(header);
   BOOST_REQUIRE(parts.size() == 3U);
   BOOST_TEST(parts[0].starts_with("CORD"));
-  BOOST_CHECK_CLOSE_FRACTION(numbers<float>(parts[0])[10], 2 / 48.88821, 1e-6);
+  BOOST_CHECK_CLOSE_FRACTION(double{numbers<float>(parts[0])[10]}, 2 / 48.88821, 1e-6);
   auto control = numbers<int>(parts[0].substr(4));
   control[9] = 0;
   BOOST_TEST(control == std::vector<int>({3, 100, 50, 200, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 24}));
