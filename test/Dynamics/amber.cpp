@@ -118,7 +118,9 @@ BOOST_AUTO_TEST_CASE(the_example_has_openmms_energies, *boost::unit_test::precon
   check_term("angle", found.angle, 0.361994);
   check_term("dihedral", found.dihedral, 2.390288);
   check_term("cmap", found.cmap, -0.404895);
-  check_term("nonbonded", found.lj + found.coulomb + found.lj14 + found.coulomb14, -8055.42526, 1e-5);
+  check_term("coulomb", found.coulomb + found.coulomb14, -9203.49777, 1e-5);
+  // From a sum over all images in NumPy. In this cell, OpenMM's value changes by 0.1 when all atoms are moved alike.
+  check_term("lj", found.lj + found.lj14, 1147.969297);
   BOOST_TEST(length(simulation.forces()[8] - Vec3d{-7.490149, 4.596704, 11.219200}) < 1e-3);
 }
 
