@@ -12,15 +12,17 @@ namespace {
 
 constexpr std::int64_t dhfr_atoms = 23'558;
 
-void check(const Job& job, const Comparison& result) {
+void check(const Job& job, Comparison& result) {
   const Sample& first = result.ours.samples.front();
   const Sample& last = result.ours.samples.back();
   const double atoms = job.molecules.topology.atoms();
   const auto require = [&](bool right, const std::string& fault) {
     require_right(right, fmt::format("{}, {} atoms at {:.1f} us a step: {}", job.name, atoms, result.row.ours, fault));
   };
-  // The bounds allow five standard deviations, and the bias of the time step.
-  require(std::abs(last.temperature / bath_temperature - 1) < 0.025 + 5 / std::sqrt(atoms),
+  // The bounds allow the bias of the time step and five standard deviations of one tile, whose copies start alike.
+  const double noise = 1 / std::sqrt(job.molecules.tile.positions.size());
+  result.row.note += fmt::format("; {:.1f} K", last.temperature);
+  require(std::abs(last.temperature / bath_temperature - 1) < 0.02 + 5 * noise,
           fmt::format("the temperature is {} K", last.temperature));
   if (job.ensemble == Ensemble::nve) {
     const double change = last.potential_energy + last.kinetic_energy - first.potential_energy - first.kinetic_energy;
@@ -29,7 +31,8 @@ void check(const Job& job, const Comparison& result) {
   if (job.molecules.prmtop.empty()) {
     constexpr double liquid = -9.52;  // kcal/mol for each molecule, within the cutoff
     const double each = 3 * last.potential_energy / atoms;
-    require(std::abs(each - liquid) < 0.1 + 10 / std::sqrt(atoms), fmt::format("a molecule has {} kcal/mol", each));
+    require(std::abs(each - liquid) < 0.05 + 10 * noise, fmt::format("a molecule has {} kcal/mol", each));
+    result.row.note += fmt::format(", {:.2f} kcal/mol a molecule", each);
   }
 }
 
@@ -50,7 +53,7 @@ void pme_suite(Session& session) {
   for (const std::int64_t atoms : session.items_or(on_cpu ? Sizes{3000} : Sizes{3000, 100'000, 1'000'000})) {
     if (session.wants("water")) add("water", water(session, atoms), Ensemble::nvt, 2);
   }
-  compare(session, jobs, [&](const Job& job, const Comparison& result) {
+  compare(session, jobs, [&](const Job& job, Comparison& result) {
     check(job, result);
     session.report(result.row);
   });
