@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>  // KNOB
 
 #include <lanewise/Constants/block_size.hpp>
 
@@ -20,10 +19,6 @@ struct LaunchShape {
   bool early = false;
 };
 
-inline int knob(const char* n, int d) {
-  const char* v = std::getenv(n);
-  return v ? std::atoi(v) : d;
-}  // KNOB
 namespace detail {
 
 /// A kernel may declare `static constexpr int max_threads`, the largest block that it is launched with.

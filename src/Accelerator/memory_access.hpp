@@ -23,6 +23,15 @@ LANEWISE_HOST_DEVICE T load_streaming(const T* source) {
 #endif
 }
 
+/// Writes a value that this launch will not read again, so that the cache gives it up first.
+template <class T>
+LANEWISE_HOST_DEVICE void store_streaming(T* target, const T& value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::is_same_v<T, int>) return __stcs(target, value);
+#endif
+  *target = value;
+}
+
 /// Asks for the cache line at `address`, which will be read soon.
 LANEWISE_HOST_DEVICE void prefetch([[maybe_unused]] const void* address) {
 #if defined(__CUDA_ARCH__)

@@ -49,9 +49,9 @@ void validate(const Coordinates& start, const ForceField& field, const Simulatio
 }
 
 /// Without a cell all pairs are listed, and a build only brings the sites back to the origin.
-double skin_for(const Device& device, const Coordinates& start, const SimulationOptions& options) {
+double skin_for(const Coordinates& start, const SimulationOptions& options) {
   if (!start.cell.fully_periodic()) return 40;
-  return options.skin.value_or(device.platform == Platform::cpu ? 2.0 : 0.1 * knob("SKIN", 16));
+  return options.skin.value_or(2);
 }
 
 SimulationOptions in_real_units(SimulationOptions options) {
@@ -312,7 +312,7 @@ class MolecularEngine final : public Engine {
 std::unique_ptr<Engine> make_molecular_engine(const Stream& stream, const Coordinates& start, const ForceField& field,
                                               const SimulationOptions& options) {
   validate(start, field, options);
-  return std::make_unique<MolecularEngine>(stream, start, field, options, skin_for(stream.device(), start, options));
+  return std::make_unique<MolecularEngine>(stream, start, field, options, skin_for(start, options));
 }
 
 }  // namespace lanewise::detail

@@ -46,9 +46,10 @@ struct DirectJob {
   FixedWord* thread_forces;  ///< on the CPU: cleared force sums for each of `cpu_teams` threads
 
   /// Zeros unless the pair is `listed` and within the cutoff.
+  template <bool Short>
   [[nodiscard]] LANEWISE_HOST_DEVICE PairEnergies<Real> pair(Real square, ForceCoefficients<Real> lj, Real charges,
                                                              bool listed) const {
-    const PairEnergies<Real> found = pair_term(square, lj, charges, smooth(square));
+    const PairEnergies<Real> found = pair_term(square, lj, charges, smooth.template at<Short>(square));
     const bool interacts = listed & (square < cutoff_square);
     return {interacts ? found.lj : 0, interacts ? found.coulomb : 0, interacts ? found.force_over_distance : 0};
   }

@@ -6,8 +6,11 @@
 namespace lanewise::detail {
 namespace {
 
+/// Forces by the short polynomial, forces, or energies as well.
+enum class Output { short_forces, forces, energies };
+
 /// A warp takes a tile. Every lane holds the whole cluster, and takes one entry after another.
-template <class Real, bool WantsEnergy>
+template <class Real, Output Wanted>
 struct WarpDirectPass : DirectJob<Real> {
   static constexpr int max_threads = constants::block_threads<constants::BlockSize::tiny>;
   static constexpr int min_blocks = sizeof(Real) == 4 ? 4 : 2;
@@ -63,8 +66,9 @@ struct WarpDirectPass : DirectJob<Real> {
         const Vec3<Real> apart = position - members[i].position;
         const Real square = dot(apart, apart);
         const PairEnergies<Real> found =
-            this->pair(square, column[rows[i]], members[i].charge * charge,
-                       (pairs.word & unhoisted(1 << i)) != 0);  // hidden, it is tested in one instruction
+            this->template pair < Wanted ==
+            Output::short_forces > (square, column[rows[i]], members[i].charge * charge,
+                                    (pairs.word & unhoisted(1 << i)) != 0);  // hidden, it is tested in one instruction
         on_other += found.force_over_distance * apart;
         forces[i] -= found.force_over_distance * apart;
         energies[0] += found.lj;
@@ -76,7 +80,7 @@ struct WarpDirectPass : DirectJob<Real> {
       for (int i = 0; i < 3; ++i) totals[i] += energies[i];
     }
     add_to_members(context, tile.cluster * cluster_size, forces);
-    if constexpr (WantsEnergy) {
+    if constexpr (Wanted == Output::energies) {
       constexpr Total kinds[] = {lj_total, coulomb_total, virial_total};
       LANEWISE_UNROLL
       for (int i = 0; i < 3; ++i) {
@@ -116,7 +120,7 @@ struct WarpDirectPass : DirectJob<Real> {
 };
 
 /// A thread copies a tile's entries into plain arrays, and takes each member through them with vector instructions.
-template <class Real, bool WantsEnergy>
+template <class Real, Output Wanted>
 class CpuDirectPass {
  public:
   CpuDirectPass(const DirectJob<Real>& job, ForceSums forces, TotalSums* sums)
@@ -159,7 +163,7 @@ class CpuDirectPass {
     }
     for (int place = 0; place < tile.size; ++place)
       add(entries[place].atom(), {on_others_[0][place], on_others_[1][place], on_others_[2][place]});
-    if constexpr (WantsEnergy) {
+    if constexpr (Wanted == Output::energies) {
       sums_->add(number, lj_total, totals[0]);
       sums_->add(number, coulomb_total, totals[1]);
       sums_->add(number, virial_total, totals[2]);
@@ -176,10 +180,11 @@ class CpuDirectPass {
 
   // A function of its own, because GCC does not vectorise structures that are declared in an OpenMP loop.
   void evaluate(int place, Real charge, unsigned bit) {
-    const PairEnergies<Real> found = job_.pair(squares_[place], {repulsions_[place], attractions_[place]},
-                                               charge * charges_[place], (words_[place] & bit) != 0);
+    const PairEnergies<Real> found = job_.template pair < Wanted ==
+                                     Output::short_forces > (squares_[place], {repulsions_[place], attractions_[place]},
+                                                             charge * charges_[place], (words_[place] & bit) != 0);
     scales_[place] = found.force_over_distance;
-    if constexpr (WantsEnergy) {
+    if constexpr (Wanted == Output::energies) {
       energies_[0][place] = found.lj;
       energies_[1][place] = found.coulomb;
       energies_[2][place] = found.force_over_distance * squares_[place];
@@ -213,7 +218,7 @@ class CpuDirectPass {
       fz += pz;
     }
     add(sorted, {-fx, -fy, -fz});
-    for (int i = 0; WantsEnergy && i < 3; ++i) {
+    for (int i = 0; Wanted == Output::energies && i < 3; ++i) {
       double total = 0;
       LANEWISE_SIMD(reduction(+ : total))
       for (int place = 0; place < padded; ++place) total += energies_[i][place];
@@ -231,7 +236,7 @@ class CpuDirectPass {
 };
 
 /// Each thread sums into forces of its own, which spares it atomics.
-template <class Real, bool WantsEnergy>
+template <class Real, Output Wanted>
 void run_on_cpu(int teams, const DirectJob<Real>& job, TotalSums* sums) {
   const ForceSums all = job.atoms.forces;
   const std::int64_t words = std::int64_t{3} * all.stride;
@@ -239,7 +244,7 @@ void run_on_cpu(int teams, const DirectJob<Real>& job, TotalSums* sums) {
   constexpr int batch = 16;
   std::atomic<int> next = 0;
   parallel_ranges(teams, teams, 1, [&](std::int64_t team, std::int64_t /*end*/) {
-    CpuDirectPass<Real, WantsEnergy> pass{job, {job.thread_forces + team * words, all.stride}, sums};
+    CpuDirectPass<Real, Wanted> pass{job, {job.thread_forces + team * words, all.stride}, sums};
     for (int first = 0; (first = next.fetch_add(batch)) < tiles;) {
       for (int number = first; number < smaller(first + batch, tiles); ++number) pass(number);
     }
@@ -252,16 +257,13 @@ void run_on_cpu(int teams, const DirectJob<Real>& job, TotalSums* sums) {
   });
 }
 
-template <Platform P, bool WantsEnergy, class Real>
+template <Platform P, Output Wanted, class Real>
 void queue_pass(Stream& stream, const DirectJob<Real>& job, TotalSums* sums) {
   if constexpr (P == Platform::cpu) {
-    launch_on_host(stream,
-                   [=, teams = cpu_teams(stream.device())] { run_on_cpu<Real, WantsEnergy>(teams, job, sums); });
+    launch_on_host(stream, [=, teams = cpu_teams(stream.device())] { run_on_cpu<Real, Wanted>(teams, job, sums); });
   } else {
-    using Pass = WarpDirectPass<Real, WantsEnergy>;
-    launch<P>(stream,
-              {divide_up(job.list.capacity, Pass::max_threads / stream.device().lanes), Pass::max_threads,
-               1024UL * knob("PAD", 0)},
+    using Pass = WarpDirectPass<Real, Wanted>;
+    launch<P>(stream, {divide_up(job.list.capacity, Pass::max_threads / stream.device().lanes), Pass::max_threads},
               Pass{job, sums});
   }
 }
@@ -270,8 +272,11 @@ void queue_pass(Stream& stream, const DirectJob<Real>& job, TotalSums* sums) {
 
 template <Platform P, class Real>
 void add_direct_terms(Stream& stream, const DirectJob<Real>& job, TotalSums* sums) {
-  if (sums != nullptr) return queue_pass<P, true>(stream, job, sums);
-  queue_pass<P, false>(stream, job, sums);
+  if (sums != nullptr) return queue_pass<P, Output::energies>(stream, job, sums);
+  if constexpr (sizeof(Real) == 4) {
+    if (job.smooth.is_short()) return queue_pass<P, Output::short_forces>(stream, job, sums);
+  }
+  queue_pass<P, Output::forces>(stream, job, sums);
 }
 
 template void add_direct_terms<compiled_platform>(Stream&, const DirectJob<float>&, TotalSums*);

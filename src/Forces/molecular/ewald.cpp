@@ -39,6 +39,7 @@ EwaldSettings EwaldSettings::choose(const Cell& cell, double cutoff, double tole
 /// Interpolates at Chebyshev's nodes.
 SmoothCoulomb<float> SmoothCoulomb<float>::within(double cutoff, double splitting) {
   using Powers = std::array<double, terms>;
+  const int force_terms = splitting * cutoff < 2.8 ? short_terms : terms;
   Powers energies{};
   Powers forces{};
   Powers earlier{};
@@ -50,7 +51,7 @@ SmoothCoulomb<float> SmoothCoulomb<float>::within(double cutoff, double splittin
       const double weight = std::cos(degree * angle) * (degree == 0 ? 1 : 2) / terms;
       for (int power = 0; power < terms; ++power) {
         energies[power] += weight * value.energy * polynomial[power];
-        forces[power] += weight * value.force_over_distance * polynomial[power];
+        if (degree < force_terms) forces[power] += weight * value.force_over_distance * polynomial[power];
       }
     }
     Powers next{};

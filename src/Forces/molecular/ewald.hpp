@@ -53,13 +53,19 @@ struct SmoothCoulomb {
   Real splitting;
 
   static SmoothCoulomb within(double /*cutoff*/, double splitting) { return {splitting}; }
-  LANEWISE_HOST_DEVICE RadialValue<Real> operator()(Real square) const { return smooth_coulomb(splitting, square); }
+
+  template <bool Short>
+  [[nodiscard]] LANEWISE_HOST_DEVICE RadialValue<Real> at(Real square) const {
+    return smooth_coulomb(splitting, square);
+  }
 };
 
 /// In single precision, polynomials in the square distance give it without a branch or a special function.
 template <>
 struct SmoothCoulomb<float> {
-  static constexpr int terms = 11;
+  static constexpr int terms = 14;
+  /// These do for the force at usual tolerances, with a fiftieth of the error that the cutoff makes.
+  static constexpr int short_terms = 9;
 
   float per_square;  ///< maps the cutoff to 2
   float energy[terms];
@@ -67,11 +73,16 @@ struct SmoothCoulomb<float> {
 
   static SmoothCoulomb within(double cutoff, double splitting);
 
-  LANEWISE_HOST_DEVICE RadialValue<float> operator()(float square) const {
+  [[nodiscard]] bool is_short() const { return force[short_terms] == 0; }
+
+  /// `Short` gives the force alone, and needs is_short().
+  template <bool Short>
+  [[nodiscard]] LANEWISE_HOST_DEVICE RadialValue<float> at(float square) const {
+    constexpr int last = (Short ? short_terms : terms) - 1;
     const float x = square * per_square - 1;
-    RadialValue<float> value{energy[terms - 1], force[terms - 1]};
+    RadialValue<float> value{energy[last], force[last]};
     LANEWISE_UNROLL_ANYWHERE
-    for (int power = terms - 2; power >= 0; --power)
+    for (int power = last - 1; power >= 0; --power)
       value = {value.energy * x + energy[power], value.force_over_distance * x + force[power]};
     return value;
   }

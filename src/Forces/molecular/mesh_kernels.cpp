@@ -122,24 +122,27 @@ struct SpreadCharges : MeshJob<Real> {
  private:
   template <class Context>
   LANEWISE_DEVICE void empty_window(const Context& context, const Word* window, Vec3i origin, Vec3i extent) const {
-    // Exact for numbers as small as these.
-    const auto divide = [](int number, float inverse) {
-      return static_cast<int>((static_cast<float>(number) + 0.5F) * inverse);
-    };
-    const float per_row = 1 / static_cast<float>(extent.z);
-    const float per_plane = 1 / static_cast<float>(extent.y);
     const auto into_mesh = [](int point, int points) {
-      return point < 0 ? point + points : (point < points ? point : point % points);
+      point += point < 0 ? points : (point < points ? 0 : -points);
+      return point < points ? point : point - points;
     };
+    // A warp takes a row of the window through all planes.
     LANEWISE_NO_UNROLL
-    for (int point = context.thread(); point < extent.x * extent.y * extent.z; point += max_threads) {
-      const Word sum = window[point];
-      if (sum == 0) continue;
-      const int line = divide(point, per_row);
-      const int plane = divide(line, per_plane);
-      const int start = into_mesh(origin.x + plane, this->size.x) * this->size.y +
-                        into_mesh(origin.y + line - plane * extent.y, this->size.y);
-      atomic_add(this->charges + start * this->row + into_mesh(origin.z + point - line * extent.z, this->size.z), sum);
+    for (int y = warp_index(context); y < extent.y; y += max_threads / Context::lanes) {
+      LANEWISE_NO_UNROLL
+      for (int z = lane(context); z < extent.z; z += Context::lanes) {
+        const Word* source = window + y * extent.z + z;
+        const unsigned in_plane =
+            into_mesh(origin.y + y, this->size.y) * this->row + into_mesh(origin.z + z, this->size.z);
+        LANEWISE_NO_UNROLL
+        for (int left = extent.x, plane = into_mesh(origin.x, this->size.x); left > 0;
+             --left, source += extent.y * extent.z) {
+          const Word sum = *source;
+          if (sum != 0)
+            atomic_add(this->charges + (in_plane + static_cast<unsigned>(plane * this->size.y * this->row)), sum);
+          plane = plane + 1 < this->size.x ? plane + 1 : 0;
+        }
+      }
     }
   }
 };

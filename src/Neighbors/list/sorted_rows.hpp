@@ -15,7 +15,7 @@ namespace lanewise::detail {
 /// its first half; the tile is then searched again for what comes after that.
 struct WarpSortedRows {
   using Entry = Hit;
-  static constexpr int min_blocks = 4;
+  static constexpr int min_blocks = 3;
   static constexpr int items = 16;
 
   SortKey last_key;

@@ -2,7 +2,7 @@
 /// One thread's share in storing a row.
 #pragma once
 
-#include <lanewise/Accelerator/pipes.hpp>
+#include <lanewise/Accelerator/memory_access.hpp>
 #include <lanewise/Accelerator/vec3.hpp>
 
 namespace lanewise::detail {
@@ -44,7 +44,7 @@ struct RowShare {
           values[turn] = turn * Sharers < size - first ? value_at(first + turn * Sharers) : padding;
         LANEWISE_UNROLL
         for (int turn = 0; turn < Turns; ++turn) {
-          if (turn * Sharers < end - first) array[turn * Sharers] = values[turn];
+          if (turn * Sharers < end - first) store_streaming(array + turn * Sharers, values[turn]);
         }
         array += Turns * Sharers;
       } while ((first += Turns * Sharers) < end);
@@ -74,7 +74,7 @@ struct RowShare {
         }
         LANEWISE_UNROLL
         for (unsigned i = 0; i < 3 * turns; ++i) {
-          if (before(i, end)) words[i * Sharers] = values[i];
+          if (before(i, end)) store_streaming(words + i * Sharers, values[i]);
         }
       }
     }
