@@ -25,17 +25,19 @@ constexpr double highest_usual_friction = 0.2;
 /// 2^64 over the golden ratio, so that no stage has the seed of another in a run with a nearby seed.
 constexpr std::uint64_t seed_spacing = 0x9E3779B97F4A7C15;
 
+bool is_on(const InputValue& value) { return value && !value.is_false(); }
+
 /// A table that a stage inherits, amends key by key, or turns off with `false`.
 class InheritedTable {
  public:
   InheritedTable(const InputValue& stage, const InputValue& file, std::string_view key)
       : own_{stage[key]}, shared_{file[key]} {}
 
-  explicit operator bool() const { return own_ ? !own_.is_false() : static_cast<bool>(shared_); }
+  explicit operator bool() const { return is_on(source()); }
 
   InputValue operator[](std::string_view key) const {
     if (own_.is_true()) return shared_[key];
-    return own_ && !shared_ ? own_[key] : either(own_, shared_, key);
+    return own_ && !is_on(shared_) ? own_[key] : either(own_, shared_, key);
   }
 
   [[nodiscard]] const InputValue& source() const { return own_ ? own_ : shared_; }
@@ -112,7 +114,7 @@ void read_dynamics(const InputValue& table, const InputValue& file, const Input&
 }
 
 void read_restraints(const InputValue& tables, const Input& input, Stage& stage) {
-  if (!tables || tables.is_false()) return;
+  if (!is_on(tables)) return;
   if (!input.molecules()) tables.refuse_if_given(with_topology);
   for (const InputValue& table : tables.is_array() ? tables.elements() : std::vector{tables}) {
     const double stiffness = table["stiffness"].non_negative();
@@ -131,7 +133,7 @@ Stage read_stage(const InputValue& table, const InputValue& file, const RunOptio
   }
   if (const InputValue skin = file["dynamics"]["skin"]) stage.simulation.skin = skin.non_negative();
   read_restraints(either(table, file, "restraints"), input, stage);
-  if (table["minimize"] && !table["minimize"].is_false()) {
+  if (is_on(table["minimize"])) {
     stage.minimize = read_minimize(table, input);
     return stage;
   }

@@ -1,5 +1,6 @@
 #include "run/trajectory.hpp"
 
+#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,9 +29,11 @@ std::vector<std::string> labels_of(const Molecules& molecules) {
 
 /// Of a file that begins at the stage's own step `step`.
 DcdLayout layout_from(std::int64_t step, const Input& input, const Stage& stage) {
+  // Readers take the time to be the step times this stage's time step, whatever that of earlier stages was.
+  const std::int64_t steps_before = std::llround(stage.first_time / stage.simulation.time_step);
   return {.atoms = static_cast<int>(input.start.positions.size()),
           .periodic = input.start.cell.fully_periodic(),
-          .first_step = stage.first_step + step,
+          .first_step = steps_before + step,
           .interval = stage.trajectory.every,
           .time_step = stage.simulation.time_step};
 }

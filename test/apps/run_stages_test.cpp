@@ -1,5 +1,6 @@
 /// @file
 /// Stages follow on from each other, and inherit what they do not set.
+#include <lanewise/Formats/dcd.hpp>
 #include <lanewise/Formats/structure.hpp>
 
 #include "workspace.hpp"
@@ -37,6 +38,14 @@ BOOST_AUTO_TEST_CASE(count_steps_and_time_through_the_run) {
   BOOST_TEST(kinetic[3] == kinetic[2], tt::tolerance(1e-6));
 }
 
+BOOST_AUTO_TEST_CASE(a_dcd_file_tells_the_time_in_its_own_steps) {
+  append("time_step = 0.001\ntrajectory = \"second.dcd\"\n");
+  succeed("run in.toml");
+  BOOST_TEST(read("second.dcd")
+                 .starts_with(format_dcd_header(
+                     {.atoms = 108, .periodic = true, .first_step = 75, .interval = 20, .time_step = 0.001}, 2)));
+}
+
 BOOST_AUTO_TEST_CASE(the_step_count_is_that_of_the_whole_run) {
   succeed("run in.toml --steps 12");
   BOOST_TEST(read_log().at("step") == (Steps{0, 10, 12}), tt::per_element());
@@ -60,6 +69,13 @@ BOOST_AUTO_TEST_CASE(amend_the_thermostat_or_turn_it_off) {
   BOOST_TEST(log.at("temperature").at(2) > 2);
   BOOST_TEST(log.at("temperature").at(6) < 0.6);
   BOOST_TEST(log.at("total_energy").back() == log.at("total_energy").at(7), tt::tolerance(1e-3));
+}
+
+BOOST_AUTO_TEST_CASE(a_shared_table_may_be_false) {
+  append("langevin = { temperature = 1, friction = 1 }\n");
+  const std::string table = succeed("run in.toml").out;
+  edit("seed = 1", "langevin = false\nbarostat = false\nrestraints = false");
+  BOOST_TEST(succeed("run in.toml --overwrite").out == table);
 }
 
 BOOST_AUTO_TEST_CASE(bad_stages_are_refused_before_the_first_runs) {
