@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include <lanewise/Accelerator/intrinsics.hpp>
 #include <lanewise/Dynamics/groups.hpp>
 
 namespace lanewise::detail {
