@@ -65,8 +65,9 @@ struct ResumeWorkspace : Workspace {
 
   [[nodiscard]] Outcome signal_at(int call, int signal, const std::string& options = "") const {
     return shell("ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD='" +
-                 (program_dir() / "signal_at_write.so").string() + "' SIGNAL=" + std::to_string(signal) +
-                 " SIGNAL_AT=" + std::to_string(call) + " " + on_device(run_into("stopped", options)) + "; exit $?");
+                 (program_dir() / "signal_at_write.so").string() +
+                 "' SIGNAL_IN=stopped SIGNAL=" + std::to_string(signal) + " SIGNAL_AT=" + std::to_string(call) + " " +
+                 on_device(run_into("stopped", options)) + "; exit $?");
   }
 
   /// Signals a run at every `stride`-th call that changes a file, and resumes it.
