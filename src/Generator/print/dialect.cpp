@@ -77,6 +77,9 @@ layout(std430, binding = 3) buffer Status { uint status[]; };
 shared Item tile[SLOTS];
 
 )",
+    .packed_buffers = R"(layout(std430, binding = 0) buffer KeyPacks { $key_pack key_packs[]; };
+layout(std430, binding = 1) buffer ValuePacks { $value_pack value_packs[]; };
+)",
     .unroll = "[[unroll]]",
     .rolled = "[[dont_unroll]]",
     .barrier = "barrier()",

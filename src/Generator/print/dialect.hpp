@@ -14,6 +14,7 @@ struct Dialect {
   std::string_view has_shuffles;     ///< a preprocessor condition, where there is one
   std::string_view shuffle_opening;  ///< extensions, and the macros for sub-groups
   std::string_view memory;           ///< buffers and shared memory, where they are declared outside kernels
+  std::string_view packed_buffers;   ///< wider views of the buffers, where each access to one is costly
 
   std::string_view function;  ///< the qualifier of each
   std::string_view unroll;

@@ -41,18 +41,23 @@ class ItemPrinter {
 
   [[nodiscard]] Words words() const {
     const bool single = shape_.item_words() == 1;
+    // NVIDIA's Vulkan compiler surrounds such a move with copies.
+    const bool moves_by_multiplying = shape_.multiplies() && shape_.target != Target::glsl;
     return {{"key_type", type(key_size_)},
             {"value_type", type(value_size_)},
             {"item_type", type(shape_.vector_words())},
             {"padding", item(Expressions(shape_.item_words(), "0xFFFFFFFFu"))},
-            {"fetch", fetch()},
-            {"put", put()},
+            {"has_values", value_size_ > 0 ? "true" : "false"},
+            {"stored_value", value_size_ > 0 ? "values[index]" : "0u"},
+            {"item_of", item_of()},
+            {"key_of", key_of()},
+            {"value_of", value_of()},
             {"before", before()},
             {"lesser", single ? "min(a, b)" : "pick(before(b, a), b, a)"},
             {"greater", single ? "max(a, b)" : "pick(before(b, a), a, b)"},
             {"comparators", fmt::format("{}{}", plain_comparator, shape_.multiplies() ? multiplying_comparator : "")},
             {"other", each_word("OTHER(a{0}, b{0}, least{0})")},
-            {"taken", shape_.multiplies() ? each_word("other{0} * ONE") : "other"},
+            {"taken", moves_by_multiplying ? each_word("other{0} * ONE") : "other"},
             {"shuffled", each_word("SHUFFLE_XOR(item{0}, mask)")}};
   }
 
@@ -116,21 +121,28 @@ class ItemPrinter {
     return floating ? sign : "";
   }
 
-  [[nodiscard]] std::string fetch() const {
+  [[nodiscard]] std::string item_of() const {
     Expressions words = stored_words("key", key_size_);
-    std::string text = "const Key key = keys[index];\n" + recode(words, true);
-    if (value_size_ > 0) text += "const Value value = values[index];\n";
+    const std::string text = recode(words, true);
     for (const std::string& value : stored_words("value", value_size_)) words.push_back(value);
     return fmt::format("{}return {};", text, item(words));
   }
 
-  [[nodiscard]] std::string put() const {
+  [[nodiscard]] Expressions part_of_item(int first, int size) const {
     Expressions words;
-    for (int i = 0; i < shape_.item_words(); ++i) words.push_back(word("item", i));
-    std::string text = recode(words, false);
-    text += fmt::format("keys[index] = {};", vector({words.rbegin() + value_size_, words.rend()}));
-    if (value_size_ == 0) return text;
-    return text + fmt::format("\nvalues[index] = {};", vector({words.rbegin(), words.rbegin() + value_size_}));
+    for (int i = first; i < first + size; ++i) words.push_back(word("item", i));
+    return words;
+  }
+
+  [[nodiscard]] std::string key_of() const {
+    Expressions words = part_of_item(0, key_size_);
+    const std::string text = recode(words, false);
+    return fmt::format("{}return {};", text, vector({words.rbegin(), words.rend()}));
+  }
+
+  [[nodiscard]] std::string value_of() const {
+    const Expressions words = part_of_item(key_size_, value_size_);
+    return words.empty() ? "0u" : vector({words.rbegin(), words.rend()});
   }
 
   const Shape& shape_;

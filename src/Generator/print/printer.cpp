@@ -1,3 +1,4 @@
+#include <numeric>
 #include <set>
 
 #include <fmt/format.h>
@@ -22,8 +23,9 @@ constexpr std::string_view checked_sub_groups = R"($shuffle_opening
 constexpr std::string_view no_sub_groups = "#define CHECK_SUB_GROUPS\n";
 
 constexpr std::string_view merge_slab =
-    R"(ROLLED for (uint index = 0u; index < SLAB_STEPS && step_at(index).run < span; ++index) {
+    R"(ROLLED for (uint index = 0u; index < SLAB_STEPS; ++index) {
   const Step now = step_at(index);
+  if (now.run >= span) break;
   flip_lanes(x, now.flip);
   half_lanes(x, now.gap);
   $clean_lane
@@ -49,6 +51,7 @@ class Printer {
     Words words = item_words(shape_);
     words.merge(dialect_words());
     words.merge(shape_words());
+    words.merge(whole_tile_words());
     words["schedule"] = by_exchange(schedule(shape_.lanes) + '\n' + std::string{shuffle_text}, schedule(1));
     words.merge(network_words());
     words["kernels"] = kernels(words);
@@ -100,11 +103,32 @@ class Printer {
             {"warps", number(shape_.warps)},
             {"items", number(shape_.keys_per_lane)},
             {"threads", number(shape_.threads())},
+            {"batch", number(std::gcd(shape_.keys_per_lane, 8))},
             {"pitch", number(shape_.pitch())},
             {"in_tile", std::has_single_bit(static_cast<unsigned>(shape_.warps)) ? "true" : "slot < SLOTS"},
             {"sub_groups", choice + by_exchange(checked_sub_groups, no_sub_groups)},
             {"merge_slab", by_exchange(merge_slab)},
             {"clean_slab", by_exchange("half_lanes(x, now.gap);")}};
+  }
+
+  /// Packs of four need narrow keys and values, and lanes and rounds that start on a pack.
+  [[nodiscard]] Words whole_tile_words() const {
+    const bool fours = bytes_of(shape_.key) == 4 && bytes_of(shape_.value) <= 4 && shape_.keys_per_lane % 4 == 0;
+    const int pack = fours ? 4 : 1;
+    const bool used = !dialect_.packed_buffers.empty() && pack * shape_.threads() % shape_.keys_per_lane == 0;
+    const auto branch = [&](std::string_view verb) {
+      return used ? fmt::format("}} else if (place.whole && place.origin % PACK == 0u) {{\n  {}_whole(place.origin);",
+                                verb)
+                  : "";
+    };
+    return {{"whole_tiles", std::string{used ? whole_tile_text : ""}},
+            {"load_whole", branch("load")},
+            {"store_whole", branch("store")},
+            {"packed_buffers", std::string{dialect_.packed_buffers}},
+            {"pack", fmt::format("{}u", pack)},
+            {"part", fours ? "packs[i / PACK][i % PACK]" : "packs[i]"},
+            {"key_pack", fours ? "uvec4" : "Key"},
+            {"value_pack", fours ? "uvec4" : "Value"}};
   }
 
   /// The steps of the sort and then those of the cleaning, as a function of their number.
