@@ -1,7 +1,12 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy once on each .cpp file named. Headers are checked through the sources that include them."""
+"""Runs clang-tidy once on each .cpp file named. Headers are checked through the sources that include them.
+
+A pass is remembered under the hash of all that the source was built from, so an unchanged source is not checked again.
+"""
 
 import argparse
+import functools
+import hashlib
 import json
 import os
 import subprocess
@@ -10,6 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
+PASSES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "lanewise" / "tidy"
+TIDY = "clang-tidy-19"
 
 
 def translation_units(database: Path) -> dict[Path, Path]:
@@ -25,12 +32,30 @@ def translation_units(database: Path) -> dict[Path, Path]:
     return units
 
 
-def passes(unit: Path, build_dir: Path) -> bool:
-    command = ["clang-tidy-19", "--quiet", f"--config-file={CONFIG}", "-p", str(build_dir), str(unit)]
+def built_from(build_dir: Path) -> dict[Path, list[Path]]:
+    """Maps each compiled file to the files that it read, as far as Ninja has recorded them."""
+    listing = subprocess.run(["ninja", "-C", str(build_dir), "-t", "deps"], capture_output=True, text=True, check=False)
+    records = ([build_dir / line.strip() for line in record.splitlines()[1:]] for record in listing.stdout.split("\n\n"))
+    return {files[0].resolve(): files for files in records if files}
+
+
+@functools.cache
+def digest(file: Path) -> bytes:
+    return hashlib.sha256(file.read_bytes() if file.exists() else b"").digest()
+
+
+def passes(unit: Path, build_dir: Path, inputs: list[Path]) -> bool:
+    marker = PASSES / hashlib.sha256(b"".join(map(digest, [CONFIG, Path(__file__), *inputs]))).hexdigest()
+    if inputs and marker.exists():
+        return True
+    command = [TIDY, "--quiet", f"--config-file={CONFIG}", "-p", str(build_dir), str(unit)]
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout, flush=True)
-    return result.returncode == 0
+        return False
+    PASSES.mkdir(parents=True, exist_ok=True)
+    marker.touch()
+    return True
 
 
 def main() -> int:
@@ -52,8 +77,10 @@ def main() -> int:
         else:
             print(f"{source}: not linted, as this build does not compile it for the host", flush=True)
 
+    inputs = built_from(arguments.build_dir)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        failures = list(pool.map(lambda unit: passes(unit, arguments.build_dir), chosen)).count(False)
+        results = pool.map(lambda unit: passes(unit, arguments.build_dir, inputs.get(unit.resolve(), [])), chosen)
+        failures = list(results).count(False)
     print(f"clang-tidy found faults in {failures} of {len(chosen)} sources")
     return 1 if failures else 0
 

@@ -70,12 +70,6 @@ void for_each_case(Precision precision, Check check) {
   }
 }
 
-boost::test_tools::assertion_result on_real_device(boost::unit_test::test_unit_id) {
-  boost::test_tools::assertion_result result{!emulated()};
-  result.message() << "too slow on the emulator";
-  return result;
-}
-
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(each_term_and_the_forces_in_full_precision, *boost::unit_test::precondition(has_reference_data)) {

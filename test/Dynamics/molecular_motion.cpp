@@ -25,8 +25,6 @@ void check_constraints(const Topology& topology, const std::vector<Vec3d>& at) {
   BOOST_TEST(worst < 1e-9);
 }
 
-boost::test_tools::assertion_result on_real_device(boost::unit_test::test_unit_id /*test*/) { return !emulated(); }
-
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(the_energy_error_falls_with_the_square_of_the_step) {

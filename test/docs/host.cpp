@@ -3,6 +3,8 @@
 
 #include <lanewise/Accelerator/buffer.hpp>
 #include <lanewise/Dynamics/simulation.hpp>
+#include <lanewise/Formats/amber_restart.hpp>
+#include <lanewise/Formats/prmtop.hpp>
 #include <lanewise/Neighbors/neighbor_list.hpp>
 #include <lanewise/Sorting/sort.hpp>
 
@@ -100,6 +102,13 @@ BOOST_AUTO_TEST_CASE(a_simulation) {
   BOOST_TEST(before.temperature == 1.44, boost::test_tools::tolerance(1e-9));
   BOOST_TEST(after.temperature < 1);
   BOOST_TEST(std::abs(energy(after) - energy(before)) < 2e-3);
+}
+
+BOOST_AUTO_TEST_CASE(a_molecular_simulation, *boost::unit_test::precondition(test::on_real_device)) {
+  const std::filesystem::path examples = test::source_dir() / "examples";
+#include "molecules.inc"
+  BOOST_TEST(relaxed.total() < strained);
+  BOOST_TEST(simulation.step() == 25);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -45,6 +45,12 @@ boost::test_tools::assertion_result has_reference_data(boost::unit_test::test_un
   return result;
 }
 
+boost::test_tools::assertion_result on_real_device(boost::unit_test::test_unit_id) {
+  boost::test_tools::assertion_result result{!emulated()};
+  result.message() << "too slow on the emulator";
+  return result;
+}
+
 boost::test_tools::assertion_result huge_tests_wanted(boost::unit_test::test_unit_id) {
   boost::test_tools::assertion_result result{std::getenv("LANEWISE_HUGE_TESTS") != nullptr && !emulated()};
   result.message() << "it takes up to 35 GB on the device: set LANEWISE_HUGE_TESTS";

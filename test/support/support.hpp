@@ -27,6 +27,9 @@ std::filesystem::path reference_dir();
 /// A precondition that skips a test where that folder is not named.
 boost::test_tools::assertion_result has_reference_data(boost::unit_test::test_unit_id);
 
+/// A precondition for tests that are too slow on the emulator.
+boost::test_tools::assertion_result on_real_device(boost::unit_test::test_unit_id);
+
 /// A precondition for tests that take tens of gigabytes: LANEWISE_HUGE_TESTS is set, and the device is real.
 boost::test_tools::assertion_result huge_tests_wanted(boost::unit_test::test_unit_id);
 
