@@ -256,20 +256,21 @@ LANEWISE_HOST_DEVICE Vec3<Real> slope_from(const Footprint<Real, Order>& around,
   return {sums.along_x * weight, sums.along_y * weight, sums.value * around.pick(around.z.slopes, k)};
 }
 
-/// Eight lanes for each atom, one for each of its points along z.
+/// A lane for each of an atom's points along z, and as many atoms as fit a warp.
 template <class Real, int Order>
 struct GatherForces : MeshJob<Real> {
   static constexpr int max_threads = constants::block_threads<constants::BlockSize::tiny>;
-  static constexpr int group = 8;
 
   template <class Context>
   LANEWISE_DEVICE void operator()(Context context) const {
-    const auto wanted = static_cast<int>(global_thread(context) / group);
+    constexpr int warp_atoms = Context::lanes / Order;
+    const int number = lane(context) / Order;
+    const int k = lane(context) % Order;
+    const int wanted = static_cast<int>(global_thread(context) / Context::lanes) * warp_atoms + number;
     const int sorted = smaller(wanted, this->atoms.count - 1);
-    const int k = lane<group>(context);
     const ChargedSite<Real> site = this->atoms.template sites_as<Real>()[sorted];
     const auto around = Footprint<Real, Order>::of(*this, site.position);
-    const Real* const column = this->values + around.wrapped(around.first.z + smaller(k, Order - 1), this->size.z);
+    const Real* const column = this->values + around.wrapped(around.first.z + k, this->size.z);
     LineSums<Real> sums{};
     Real value = 0;
     Real along_y = 0;
@@ -280,9 +281,14 @@ struct GatherForces : MeshJob<Real> {
       sums = {sums.along_x + around.x.slopes[i] * value, sums.along_y + around.x.weights[i] * along_y,
               sums.value + around.x.weights[i] * value};
     });
-    const Vec3<Real> force =
-        around.force(*this, site.charge, reduce<group>(InStep{context}, slope_from(around, k, sums)));
-    if (k < 3 && wanted == sorted) atomic_add(&this->atoms.forces.word(sorted, k), ForceSums::fixed(force[k]));
+    Vec3<Real> slope = slope_from(around, k, sums);
+    LANEWISE_UNROLL
+    for (int distance = 1; distance < Order; distance *= 2) {
+      const Vec3<Real> later = shuffle(context, slope, lane(context) + distance);
+      if (k + distance < Order) slope += later;
+    }
+    if (k == 0 && number < warp_atoms && wanted == sorted)
+      this->atoms.forces.add(sorted, around.force(*this, site.charge, slope));
   }
 };
 
@@ -364,8 +370,11 @@ void MeshKernels<P, Real>::gather(Stream& stream, const MeshJob<Real>& job) {
       for_each<P>(stream, job.atoms.count, CpuGatherForces<Real, Order>{job});
     } else {
       using Kernel = GatherForces<Real, Order>;
-      launch<P>(stream, {divide_up(job.atoms.count, Kernel::max_threads / Kernel::group), Kernel::max_threads, 0, true},
-                Kernel{job});
+      const int lanes = stream.device().lanes;
+      launch<P>(
+          stream,
+          {divide_up(job.atoms.count, Kernel::max_threads / lanes * (lanes / Order)), Kernel::max_threads, 0, true},
+          Kernel{job});
     }
   });
 }

@@ -109,7 +109,8 @@ class CandidateStream {
       const auto sorted = static_cast<unsigned>(source.offset + in_round);
       const int image = storage_.codes[atom.run];
       const Vec3f place = atom.point.local + source.shift;
-      const bool is_near = box.reaches(place) & (in_round < atoms_) & form_.wants(sorted);
+      const bool wanted = form_.wants(sorted);
+      const bool is_near = box.reaches(place) & (in_round < atoms_) & wanted;
       const Ballot near = ballot(context_, is_near);
       const int number = staged_ + count_ones(near & earlier_lanes);
       staged_ += count_ones(near);
