@@ -106,18 +106,16 @@ class TileCases {
   TileCases(Session& session, Processor processor, bool pairs)
       : session_{session}, processor_{processor}, pairs_{pairs} {}
 
-  /// The default shape sorts several tiles in a block where they divide it. Other tiles get a block of their own size.
+  /// Each tile gets a block of its own size, or shares one warp with others.
   void time(Rig& rig, const Shape& usual, const std::string& name) {
     TileTimer timer{rig, processor_, pairs_, session_.seed};
-    Shape built = usual;
+    int warps = usual.warps;
     for (const int tile : pairs_ ? std::vector{256, 1024, 4096} : std::vector{256, 1024, 4096, 8192, 3072}) {
       if (!session_.wants(name, tile)) continue;
-      if (built.tile() % tile != 0) {
-        if (processor_ == Processor::cpu) continue;  // larger than their runtimes allow
-        Options options = options_for(pairs_);
-        options.warps = tile / (usual.lanes * usual.keys_per_lane);
-        built = rig.build(options);
-      }
+      Options options = options_for(pairs_);
+      options.warps = std::max(tile / (usual.lanes * usual.keys_per_lane), 1);
+      if (processor_ == Processor::cpu && options.warps > usual.warps) continue;  // more than its runtime may allow
+      if (options.warps != warps) warps = rig.build(options).warps;
       Row row{name, tile, timer.microseconds([&](Extent extent) { rig.sort(extent); }, tile, name)};
       row.note = fmt::format("{:.0f} Gkeys/s", 1e-3 * TileTimer::reported_keys / row.ours);
       if (const auto native = native_times().find(tile); native != native_times().end()) {

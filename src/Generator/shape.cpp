@@ -15,6 +15,8 @@ using constants::BlockSize;
 constexpr int kibibyte = 1024;
 constexpr int most_threads = block_threads<BlockSize::large>;
 constexpr int cuda_static_shared_bytes = 48 * kibibyte;
+/// Under Vulkan, an H100 sorts up to a quarter faster in blocks this small, of which more can run together.
+constexpr int nvidia_vulkan_block_bytes = 9 * kibibyte;
 constexpr std::size_t longest_name = 64;
 
 struct Defaults {
@@ -100,7 +102,9 @@ Shape shape_for(const Options& options) {
           most_threads, shape.warps, shape.lanes, shape.threads());
 
   const int budget = options.shared_bytes.value_or(defaults.shared_bytes);
-  while (!options.warps && shape.warps > 1 && shape.shared_bytes() > budget) shape.warps /= 2;
+  const bool nvidia_vulkan = shape.target == Target::glsl && preset == Preset::nvidia;
+  const int aim = nvidia_vulkan ? std::min(budget, nvidia_vulkan_block_bytes) : budget;
+  while (!options.warps && shape.warps > 1 && shape.shared_bytes() > aim) shape.warps /= 2;
   while (!options.keys_per_lane && shape.keys_per_lane > 1 && shape.shared_bytes() > budget) shape.keys_per_lane /= 2;
   require(shape.shared_bytes() <= budget,
           "{} threads with {} keys each need {} bytes of shared memory, but the budget is {}", shape.threads(),
