@@ -33,9 +33,13 @@ SUITES = {
     "block-sort": Suite("Block sort", "Keys a tile"),
     "device-sort": Suite("Whole-array sort", "Keys"),
     "segmented-sort": Suite("Segmented sort", "Keys"),
+    "generated": Suite("Generated OpenCL sort", "Keys"),
     "neighbors": Suite("Neighbour list", "Atoms"),
+    "python": Suite("Neighbour list from Python", "Atoms"),
     "lj": Suite("Lennard-Jones step", "Atoms"),
+    "pme": Suite("Step with PME", "Atoms"),
 }
+GPU_ONLY = {"exchange", "warp-sort", "block-sort", "generated"}
 
 
 @dataclass
@@ -53,7 +57,14 @@ class Result:
         return min(self.peers.values()) / self.ours
 
     @property
+    def has_rival(self) -> bool:
+        """Some cases have only another form of Lanewise beside them."""
+        return any(not peer.startswith("lanewise") for peer in self.peers)
+
+    @property
     def cell(self) -> str:
+        if self.peers and not self.has_rival:
+            return f"{microseconds(self.ours)} (beside {microseconds(min(self.peers.values()))})"
         if self.peers:
             return f"{microseconds(self.ours)} ({ratio(self.speedup)})"
         return microseconds(self.ours) + (f" ({self.ours / self.copy:.1f} copies)" if self.copy else "")
@@ -101,7 +112,7 @@ def unique(names: Iterable[str]) -> list[str]:
 
 
 def peer_names(results: Sequence[Result]) -> list[str]:
-    return unique(peer for result in results for peer in result.peers)
+    return unique(peer for result in results if result.has_rival for peer in result.peers)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> str:
@@ -136,14 +147,26 @@ def variant_of(result: Result) -> str:
     return result.case.rpartition("/")[2]
 
 
+def stem_of(result: Result) -> str:
+    """A case of the Python suite, without the form of its call."""
+    return result.case.removesuffix("-reused").removesuffix("-pairs")
+
+
 def suite_tables(machine: str, suite: str, results: Sequence[Result]) -> str:
     caption = f"On the {MACHINES[machine]}"
     if not results:
         return f"{caption}: not measured."
     sizes = sorted({result.items for result in results})
     variants = unique(map(variant_of, results))
-    if suite == "neighbors":
+    if suite in ("neighbors", "pme"):
         body = table(["Case", "Atoms", "Time"], ([r.case, f"{r.items:,}", r.cell] for r in results))
+    elif suite == "python":
+        cells = {(stem_of(r), r.case.removeprefix(stem_of(r)).lstrip("-") or "matrix"): r.cell for r in results}
+        body = pivot("Case", cells, unique(column for _, column in cells))
+    elif suite == "generated":
+        targets = unique(result.case.partition("-")[0] for result in results)
+        cells = {(f"{r.case.partition('-')[2]}, {r.items:,}", r.case.partition("-")[0]): r.cell for r in results}
+        body = pivot("Case", cells, targets)
     elif suite == "segmented-sort":
         caption += f", with {sizes[0]:,} keys" if len(sizes) == 1 else ""
         cells = {(lengths_of(r) + (f", {r.items:,} keys" if sizes[1:] else ""), variant_of(r)): r.cell for r in results}
@@ -162,7 +185,7 @@ def headlines(machines: dict[str, Results]) -> str:
     for machine, suites in machines.items():
         largest = []
         for suite, results in suites.items():
-            compared = [result for result in results if result.peers]
+            compared = [result for result in results if result.has_rival]
             if not compared:
                 continue
             speedups = [result.speedup for result in compared]
@@ -176,9 +199,9 @@ def headlines(machines: dict[str, Results]) -> str:
                     f"{sum(map(is_loss, speedups))} of {len(speedups)}",
                 ]
             )
-            if SUITES[suite].items == "Atoms" and machine == "h100":
+            if suite in ("neighbors", "lj", "pme") and machine == "h100":
                 result = max(compared, key=lambda result: result.items)
-                name = SUITES[suite].title.replace("Neighbour", "neighbour")
+                name = SUITES[suite].title.replace("Neighbour", "neighbour").replace("Step", "step")
                 largest.append(f"a {name} of {result.items:,} atoms takes {microseconds(result.ours)} µs")
         if largest:
             times.append(f"On the {MACHINES[machine]}, {', and '.join(largest)}.")
@@ -253,12 +276,11 @@ def sorting_chart(suites: Results) -> Figure:
 
 def main() -> None:
     machines = {machine: read(DATA / f"{machine}.csv") for machine in MACHINES}
-    cuda_only = {"exchange", "warp-sort", "block-sort"}
     tables = {
         f"{machine} {suite}": suite_tables(machine, suite, results)
         for machine, suites in machines.items()
         for suite, results in suites.items()
-        if machine != "cpu" or suite not in cuda_only
+        if machine != "cpu" or suite not in GPU_ONLY
     }
     rewrite(ROOT / "docs" / "benchmarks.md", tables)
     rewrite(ROOT / "README.md", {"headlines": headlines(machines)})
