@@ -29,18 +29,20 @@ using Entry = std::array<int, 4>;
 
 /// The neighbours of one atom by the definition, nearest first.
 std::vector<Entry> row_by_brute_force(const Scene& scene, int atom, double cutoff) {
-  const int size = static_cast<int>(scene.positions.size()) / scene.systems;
-  const Vec3d a = scene.cell.vectors[0];
-  const Vec3d b = scene.cell.vectors[1];
-  const Vec3d c = scene.cell.vectors[2];
+  const auto system = std::ranges::upper_bound(scene.offsets, atom) - scene.offsets.begin() - 1;
+  const Cell& cell = scene.cells[system];
+  const Vec3d a = cell.vectors[0];
+  const Vec3d b = cell.vectors[1];
+  const Vec3d c = cell.vectors[2];
+
   const auto reciprocal = [&](int axis, Vec3d normal) {
-    return scene.cell.periodic[axis] ? 1 / dot(normal, scene.cell.vectors[axis]) * normal : Vec3d{};
+    return cell.periodic[axis] ? 1 / dot(normal, cell.vectors[axis]) * normal : Vec3d{};
   };
   const Mat3<double> fractions{reciprocal(0, cross(b, c)), reciprocal(1, cross(c, a)), reciprocal(2, cross(a, b))};
   const Vec3d spread = cutoff * Vec3d{length(fractions.x), length(fractions.y), length(fractions.z)};
   std::vector<std::pair<double, Entry>> found;
 #pragma omp parallel for
-  for (int other = atom / size * size; other < (atom / size + 1) * size; ++other) {
+  for (int other = scene.offsets[system]; other < scene.offsets[system + 1]; ++other) {
     const Vec3d apart = scene.positions[other] - scene.positions[atom];
     const Vec3d low = Vec3d{} - fractions.project(apart) - spread;
     const Vec3d high = low + 2.0 * spread;
@@ -96,18 +98,16 @@ void time_case(Session& session, const Case& timed, const Scene& scene) {
   std::vector<Vec3<Real>> positions(atoms);
   std::transform(scene.positions.begin(), scene.positions.end(), positions.begin(),
                  [](Vec3d position) { return position.as<Real>(); });
-  std::vector<int> offsets(scene.systems + 1);
-  for (int system = 0; system <= scene.systems; ++system) offsets[system] = system * (atoms / scene.systems);
   const auto forward = upload(stream, positions);
-  if (timed.options.skin == 0) std::reverse(positions.begin(), positions.end());
+  for (std::size_t system = 0; system < scene.cells.size() && timed.options.skin == 0; ++system)
+    std::reverse(positions.begin() + scene.offsets[system], positions.begin() + scene.offsets[system + 1]);
   const auto backward = upload(stream, positions);
-  const auto device_offsets = upload(stream, offsets);
-  const auto cells = upload(stream, std::vector<Cell>(scene.systems, scene.cell));
+  const auto offsets = upload(stream, scene.offsets);
+  const auto cells = upload(stream, scene.cells);
   const auto input_of = [&](const Buffer<Vec3<Real>>& buffer) {
-    return scene.systems > 1 ? NeighborInput<Real>{{buffer, device_offsets}, cells.view()}
-                             : NeighborInput<Real>{{buffer}, scene.cell};
+    return cells.size() > 1 ? NeighborInput<Real>{{buffer, offsets}, cells.view()}
+                            : NeighborInput<Real>{{buffer}, scene.cells.front()};
   };
-
   const std::size_t input_bytes = stream.allocated_bytes();
   NeighborOptions options = timed.options;
   if (on_cpu && options.layout == ListLayout::matrix && options.nearest == 0) options.layout = ListLayout::pairs;
@@ -138,9 +138,9 @@ void time_case(Session& session, const Case& timed, const Scene& scene) {
   if (session.on_h100() && timed.recorded && atoms == timed.atoms) {
     row.peer = "nvalchemi-0.4-recorded";
     row.peer_time = timed.recorded;
-  } else if (on_cpu && session.peers && options.layout == ListLayout::pairs && options.order == RowOrder::as_found &&
-             !options.vectors && options.skin == 0) {
-    if (const auto vesin = time_vesin(scene, options.cutoff, stream.device().multiprocessors)) {
+  } else if ((on_cpu || cells.size() == 1) && session.peers && options.layout == ListLayout::pairs &&
+             options.order == RowOrder::as_found && !options.vectors && options.skin == 0) {
+    if (const auto vesin = time_vesin(stream, scene, options.cutoff)) {
       require_right(vesin->pairs == pairs,
                     fmt::format("{}: {} pairs, and {} from vesin", timed.name, pairs, vesin->pairs));
       row.peer = "vesin";
@@ -159,6 +159,10 @@ std::vector<Case> all_cases() {
   constexpr ListLayout matrix = ListLayout::matrix;
   constexpr int million = 1'000'000;
   const NeighborOptions usual{.cutoff = 5, .layout = matrix};
+  const NeighborOptions pairs{.cutoff = 5, .layout = ListLayout::pairs};
+  const auto batch_of = [](int fewest, int most, double open_share) {
+    return [=](std::int64_t atoms, std::uint64_t seed) { return mixed_batch(atoms, seed, fewest, most, open_share); };
+  };
   return {{"10", 10, one_gas},
           {"1k", 1000, one_gas, usual, 40},
           {"10k", 10'000, one_gas, usual, 136},
@@ -170,7 +174,7 @@ std::vector<Case> all_cases() {
           {"1M-by-index", million, one_gas, {.cutoff = 5, .layout = matrix, .order = RowOrder::by_index}},
           {"1M-by-distance", million, one_gas, {.cutoff = 5, .layout = matrix, .order = RowOrder::by_distance}},
           {"1M-nearest-16", million, one_gas, {.cutoff = 5, .layout = matrix, .nearest = 16}},
-          {"1M-pairs", million, one_gas, {.cutoff = 5, .layout = ListLayout::pairs}},
+          {"1M-pairs", million, one_gas, pairs},
           {"1M-vectors", million, one_gas, {.cutoff = 5, .layout = matrix, .vectors = true, .distances = true}},
           {"1M-reused", million, one_gas, {.cutoff = 4.5, .skin = 0.5, .layout = matrix}},
           {"1M-float64", million, one_gas, usual, {}, true},
@@ -179,7 +183,12 @@ std::vector<Case> all_cases() {
           {"protein", 94'232, [](std::int64_t /*atoms*/, std::uint64_t seed) { return protein(seed); }},
           {"slab", 100'000, slab},
           {"cluster", 100'000, cluster},
-          {"crystal", 103'823, crystal}};
+          {"crystal", 103'823, crystal},
+          {"dilute", 100'003, dilute, pairs},
+          {"droplets", 100'003, droplets, pairs},
+          {"batch-molecules", 100'003, batch_of(3, 60, 1), pairs},
+          {"batch-crystals", 100'003, batch_of(2, 200, 0), pairs},
+          {"batch-mixed", 100'003, batch_of(2, 20'000, 0.3), pairs}};
 }
 
 }  // namespace

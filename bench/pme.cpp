@@ -49,6 +49,9 @@ void pme_suite(Session& session) {
   };
   if (session.wants("dhfr_jac", dhfr_atoms)) add("dhfr_jac", dhfr(), Ensemble::nvt, 4);
   if (session.wants("dhfr_jac-nve", dhfr_atoms)) add("dhfr_jac-nve", dhfr(), Ensemble::nve, 2);
+  if (session.wants("dhfr_jac-npt", dhfr_atoms)) add("dhfr_jac-npt", dhfr(), Ensemble::npt, 2);
+  if (const auto molecules = session.wants("dhfr_jac-logged", dhfr_atoms) ? dhfr() : std::nullopt)
+    jobs.push_back({"dhfr_jac-logged", *molecules, Ensemble::nvt, 2, on_cpu ? 20 : 1000, on_cpu ? 7 : 201, 10});
   using Sizes = std::vector<std::int64_t>;
   for (const std::int64_t atoms : session.items_or(on_cpu ? Sizes{3000} : Sizes{3000, 100'000, 1'000'000})) {
     if (session.wants("water")) add("water", water(session, atoms), Ensemble::nvt, 2);

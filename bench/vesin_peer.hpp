@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <optional>
 
+#include <lanewise/Accelerator/stream.hpp>
+
 #include "neighbor_scenes.hpp"
 
 namespace lanewise::bench {
@@ -15,6 +17,6 @@ struct PeerResult {
 };
 
 /// A full pair list with shifts, into arrays that vesin keeps from call to call.
-std::optional<PeerResult> time_vesin(const Scene& scene, double cutoff, int threads);
+std::optional<PeerResult> time_vesin(Stream& stream, const Scene& scene, double cutoff);
 
 }  // namespace lanewise::bench

@@ -42,7 +42,7 @@ function(lanewise_add_test name)
   endforeach()
 endfunction()
 
-foreach(folder Constants Accelerator Sorting Generator Neighbors Forces Dynamics Formats Bindings docs)
+foreach(folder Constants Accelerator Sorting Generator Neighbors Forces Dynamics Formats Bindings strain docs)
   add_subdirectory(${folder})
 endforeach()
 if(LANEWISE_BUILD_APPS)

@@ -24,6 +24,8 @@ void* find_in_cufft(const char* function) {
   }()
 
 void check_cufft(cufftResult status, const char* doing) {
+  if (status != CUFFT_SUCCESS) static_cast<void>(cudaGetLastError());
+  if (status == CUFFT_ALLOC_FAILED) throw OutOfMemory{doing};
   if (status != CUFFT_SUCCESS) throw Error{std::string{doing} + ": cuFFT's error " + std::to_string(status)};
 }
 

@@ -36,7 +36,8 @@ struct Device {
   int multiprocessors = 1;   ///< threads on the CPU
   int max_block_threads = 1;
   std::size_t shared_bytes = 0;  ///< the most that one block can have
-  std::size_t memory_bytes = 0;
+  std::size_t memory_bytes = 0;  ///< the most that a Stream made on this object allocates; lower it for a budget
+
   Schedule schedule = Schedule::forward;  ///< emulator only
   std::uint32_t seed = 1;                 ///< emulator only
 };

@@ -28,11 +28,15 @@ class OutOfMemory : public Error {
               " MiB) on " + device},
         bytes_{bytes} {}
 
-  /// The size of the allocation.
+  /// For memory that a driver or a library wanted for itself.
+  explicit OutOfMemory(const std::string& doing) : Error{"out of memory: " + doing} {}
+
+  /// The size of the allocation, or 0 if that is not known.
+
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
-  std::size_t bytes_;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace lanewise

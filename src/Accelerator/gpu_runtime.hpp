@@ -27,6 +27,7 @@ using NativeStream = LANEWISE_GPU(Stream_t);
 inline void check(LANEWISE_GPU(Error_t) status, std::string_view doing) {
   if (status == LANEWISE_GPU(Success)) return;
   static_cast<void>(LANEWISE_GPU(GetLastError)());  // or the next call would report it again
+  if (status == LANEWISE_GPU(ErrorMemoryAllocation)) throw OutOfMemory{std::string{doing}};
   throw Error{std::string{doing} + ": " + LANEWISE_GPU(GetErrorString)(status)};
 }
 

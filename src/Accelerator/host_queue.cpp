@@ -48,8 +48,6 @@ std::function<void()> HostQueue::end_capture() {
 }
 
 Allocation HostQueue::try_allocate(std::size_t bytes) {
-  // An overcommitting kernel would grant more than the machine has, and kill the process when it is touched.
-  if (bytes > device().memory_bytes || allocated_bytes() + bytes > device().memory_bytes) return {};
   constexpr std::size_t cache_line = 64;
   constexpr std::size_t huge_page = 2 << 20;
   const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : cache_line;

@@ -101,6 +101,7 @@ class AtomicEngine final : public Engine {
     if (state.cell.vectors != cell_.vectors) throw InvalidInput{"the state has another cell"};
     std::vector<AtomLabel> labels(atoms_);
     for (int place = 0; place < atoms_; ++place) labels[place] = {state.wraps[place], state.ids[place]};
+    half_restored_ = true;
     lanewise::copy(stream_, state.list_positions, per_atom(state_.current.positions));
     rebuild_at(state.step);
     lanewise::copy(stream_, state.positions, per_atom(state_.spare.positions));
@@ -109,6 +110,7 @@ class AtomicEngine final : public Engine {
     with<AtomicKernels>([&](auto kernels) { kernels.adopt_spare(stream_, state_, field_, false); });
     stream_.synchronize();
     measured_step_ = -1;
+    half_restored_ = false;
   }
 
  private:

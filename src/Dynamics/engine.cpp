@@ -61,6 +61,7 @@ void Engine::queue_cycle(int steps) {
 
 void Engine::run_to(std::int64_t target) {
   throw_if_unstable();
+  grow_list_if_full();  // in case the last attempt ran out of memory
   with<ControlKernels>([&](auto kernels) { kernels.aim(stream_, device_control_, target); });
   while (control_.step < target || control_.rebuild != 0) {
     const std::int64_t left = target - control_.step;
@@ -72,15 +73,18 @@ void Engine::run_to(std::int64_t target) {
       for (std::int64_t cycle = 0; cycle < cycles; ++cycle) cycle_->replay();
     }
     read_control();
-    if (control_.list.needed_capacity != 0) {
-      drop_graph();
-      zero(stream_, std::span{&device_control_->list.needed_capacity, 1});
-      queue_larger_search(control_.list.needed_capacity);
-      read_control();
-    }
+    grow_list_if_full();
     throw_if_unstable();
     adapt_cycle();
   }
+}
+
+void Engine::grow_list_if_full() {
+  if (control_.list.needed_capacity == 0) return;
+  drop_graph();
+  zero(stream_, std::span{&device_control_->list.needed_capacity, 1});
+  queue_larger_search(control_.list.needed_capacity);
+  read_control();
 }
 
 void Engine::rebuild_at(std::int64_t step) {

@@ -19,6 +19,20 @@ class Engine {
   virtual ~Engine() = default;
 
   void advance(std::int64_t steps);
+
+  /// Calls `work` once all that an OutOfMemory cut short has been finished.
+  template <class Work>
+  auto when_whole(Work work) {
+    if (half_restored_) throw Error{"the simulation has no state, as restoring one failed: restore it again"};
+    try {
+      if (std::exchange(interrupted_, false)) advance_to(control_.step);
+      return work();
+    } catch (const OutOfMemory&) {
+      interrupted_ = true;
+      throw;
+    }
+  }
+
   [[nodiscard]] const StepControl& control() const { return control_; }
 
   virtual Observables measure() = 0;
@@ -67,15 +81,20 @@ class Engine {
   int atoms_;
   KeptMemory memory_;
   StepControl* device_control_;
+  bool half_restored_ = false;
 
  private:
   void queue_cycle(int steps);
+  void grow_list_if_full();
   void read_control();
+
   void adapt_cycle();
 
   StepControl control_{};  // as last read
   StepControl judged_{};   // when the cycle's length was last judged
   int cycle_steps_ = 8;
+  bool interrupted_ = false;
+
   std::optional<Graph> cycle_;
 };
 

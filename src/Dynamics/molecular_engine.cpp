@@ -94,6 +94,7 @@ class MolecularEngine final : public Engine {
     if (!trustworthy(evaluate({})))
       throw InvalidInput{"atom " + std::to_string(most_strained(read(&Readout::forces))) +
                          " overlaps another: its energy or force is not finite"};
+    queue_steps(1);  // it is gated off, but loads its kernels, which could else fail in the middle of a step
   }
 
   Observables measure() override {
@@ -170,8 +171,11 @@ class MolecularEngine final : public Engine {
             "the state's mesh is out of range");
     require(!options_.barostat || (state.volume_step > 0 && state.volume_step < state.cell.volume()),
             "the state has no barostat's step");
+    half_restored_ = true;
     drop_graph();
     forces_.set_cell(state.cell, state.mesh);
+    last_move_ = state.step;
+
     volume_moves_ = {state.volume_step, state.attempts, state.acceptances};
     lanewise::copy(stream_, state.list_positions, per_atom(state_.atoms.positions));
     rebuild_at(state.step);
@@ -179,6 +183,7 @@ class MolecularEngine final : public Engine {
     lanewise::copy(stream_, state.velocities, per_atom(state_.velocities));
     forces_.follow_positions();
     stream_.synchronize();
+    half_restored_ = false;
   }
 
  private:
@@ -199,7 +204,7 @@ class MolecularEngine final : public Engine {
   void advance_to(std::int64_t target) override {
     const std::optional<Barostat>& barostat = options_.barostat;
     if (!barostat) return run_to(target);
-    for (std::int64_t due = round_up<std::int64_t>(control().step + 1, barostat->interval); due <= target;
+    for (std::int64_t due = round_up<std::int64_t>(last_move_ + 1, barostat->interval); due <= target;
          due += barostat->interval) {
       run_to(due);
       attempt_volume_move(*barostat);
@@ -282,18 +287,26 @@ class MolecularEngine final : public Engine {
     const double factor = std::cbrt(trial.volume / old_cell.volume());
     Cell new_cell = old_cell;
     for (Vec3d& vector : new_cell.vectors) vector = factor * vector;
-    forces_.set_cell(new_cell, forces_.mesh());
     lanewise::copy(stream_, per_atom(state_.atoms.positions), per_atom(before_move_));
-    with<MolecularKernels>(
-        [&](auto kernels) { kernels.scale(stream_, state_.atoms, before_move_, anchors_, factor - 1); });
-    rebuild_at(control().step);
-    const bool accepted = energy(evaluate({})) - old_energy <= trial.affordable;
-    if (!accepted) {
+    const auto undo = [&] {
       forces_.set_cell(old_cell, forces_.mesh());
       lanewise::copy(stream_, per_atom(before_move_), per_atom(state_.atoms.positions));
       rebuild_at(control().step);
+    };
+    bool accepted = false;
+    try {
+      forces_.set_cell(new_cell, forces_.mesh());
+      with<MolecularKernels>(
+          [&](auto kernels) { kernels.scale(stream_, state_.atoms, before_move_, anchors_, factor - 1); });
+      rebuild_at(control().step);
+      accepted = energy(evaluate({})) - old_energy <= trial.affordable;
+    } catch (const Error&) {
+      undo();
+      throw;
     }
-    volume_moves_.note(accepted, cell().volume());
+    last_move_ = control().step;
+    volume_moves_.note(accepted, (accepted ? new_cell : old_cell).volume());
+    if (!accepted) undo();
   }
 
   MolecularForces forces_;
@@ -302,6 +315,8 @@ class MolecularEngine final : public Engine {
   Buffer<TotalSums> sums_;
   MolecularState state_{};
   VolumeMoves volume_moves_;
+  std::int64_t last_move_ = 0;  // the step up to which the barostat has made its attempts
+
   const Anchors* anchors_ = nullptr;
   Vec3d* before_move_ = nullptr;
   int molecule_count_ = 0;

@@ -94,6 +94,9 @@ class Engine;
 
 /// A trajectory in progress. It is bitwise reproducible on one device, however the steps are split among calls and
 /// whenever it is measured. Results are finite, and in the atom order of the System.
+///
+/// After an OutOfMemory the trajectory can go on unchanged from step(). A restore() that failed must be repeated.
+
 class Simulation {
  public:
   /// @throws InvalidInput for values out of range, and for atoms so close that their force is not finite.

@@ -51,9 +51,15 @@ boost::test_tools::assertion_result on_real_device(boost::unit_test::test_unit_i
   return result;
 }
 
+boost::test_tools::assertion_result on_gpu(boost::unit_test::test_unit_id) {
+  boost::test_tools::assertion_result result{device().platform == Platform::cuda || device().platform == Platform::hip};
+  result.message() << "it needs a GPU";
+  return result;
+}
+
 boost::test_tools::assertion_result huge_tests_wanted(boost::unit_test::test_unit_id) {
   boost::test_tools::assertion_result result{std::getenv("LANEWISE_HUGE_TESTS") != nullptr && !emulated()};
-  result.message() << "it takes up to 35 GB on the device: set LANEWISE_HUGE_TESTS";
+  result.message() << "it takes 35 GB of the device, or all of a GPU: set LANEWISE_HUGE_TESTS";
   return result;
 }
 

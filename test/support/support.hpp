@@ -30,6 +30,9 @@ boost::test_tools::assertion_result has_reference_data(boost::unit_test::test_un
 /// A precondition for tests that are too slow on the emulator.
 boost::test_tools::assertion_result on_real_device(boost::unit_test::test_unit_id);
 
+/// A precondition for tests of CUDA and HIP alone.
+boost::test_tools::assertion_result on_gpu(boost::unit_test::test_unit_id);
+
 /// A precondition for tests that take tens of gigabytes: LANEWISE_HUGE_TESTS is set, and the device is real.
 boost::test_tools::assertion_result huge_tests_wanted(boost::unit_test::test_unit_id);
 

@@ -149,7 +149,9 @@ void MolecularForces::make_mesh() {
 void MolecularForces::set_cell(const Cell& cell, const FftSize& mesh) {
   list_.set_cell(stream_, cell);
   cell_ = cell;
-  if (mesh != std::exchange(ewald_.mesh, mesh)) return make_mesh();
+  const bool lost = cell.fully_periodic() && (mesh_.valueless_by_exception() || mesh_.index() == 0);
+  if (mesh != std::exchange(ewald_.mesh, mesh) || lost) return make_mesh();
+
   if (auto* const single = std::get_if<Mesh<float>>(&mesh_)) single->set_cell(cell);
   if (auto* const full = std::get_if<Mesh<double>>(&mesh_)) full->set_cell(cell);
 }
