@@ -1,5 +1,5 @@
 /// @file
-/// vesin on the CPU, where the build was told where to find it.
+/// vesin, where the build was told where to find it.
 #pragma once
 
 #include <cstdint>

@@ -33,7 +33,8 @@ class CufftPlan {
  public:
   CufftPlan(const Stream& stream, const FftSize& size, cufftType type) {
     check_cufft(LANEWISE_CUFFT(cufftPlan3d)(&handle_, size[0], size[1], size[2], type), "planning a Fourier transform");
-    LANEWISE_CUFFT(cufftSetStream)(handle_, static_cast<cudaStream_t>(stream.native()));
+    check_cufft(LANEWISE_CUFFT(cufftSetStream)(handle_, static_cast<cudaStream_t>(stream.native())),
+                "giving a Fourier transform its stream");
   }
   CufftPlan(const CufftPlan&) = delete;
   CufftPlan& operator=(const CufftPlan&) = delete;

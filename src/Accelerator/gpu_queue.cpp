@@ -143,7 +143,10 @@ class GpuQueue final : public Queue {
     const auto release = cudaFreeHost;
 #endif
     check(status, "allocating pinned host memory");
-    return {static_cast<std::byte*>(memory), [release](std::byte* data) { static_cast<void>(release(data)); }};
+    return {static_cast<std::byte*>(memory), [release](std::byte* data) {
+              const RelaxedCapture relaxed_free;
+              static_cast<void>(release(data));
+            }};
   }
 
   NativeStream stream_{};

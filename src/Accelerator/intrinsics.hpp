@@ -164,6 +164,26 @@ LANEWISE_HOST_DEVICE void store_relaxed(T* target, std::type_identity_t<T> value
 #endif
 }
 
+/// The nearest value from `-limit` to `limit`. NaN becomes the limit.
+template <class Real>
+LANEWISE_HOST_DEVICE Real held_within(Real value, Real limit) {
+#if LANEWISE_DEVICE_PASS
+  return std::fmax(std::fmin(value, limit), -limit);
+#else
+  return value < limit ? larger(value, -limit) : limit;
+#endif
+}
+
+/// Ties go to the even one.
+template <class Real>
+LANEWISE_HOST_DEVICE long long nearest_integer(Real value) {
+#if LANEWISE_DEVICE_PASS
+  return sizeof(Real) == 4 ? llrintf(value) : llrint(value);
+#else
+  return std::llrint(value);
+#endif
+}
+
 /// Orders this thread's reads and writes of device memory for every other thread of the launch.
 LANEWISE_HOST_DEVICE void memory_fence() {
 #if LANEWISE_DEVICE_PASS

@@ -28,8 +28,8 @@ std::byte* Queue::scratch(std::size_t bytes) {
     scratch_ = allocate(size);
     scratch_bytes_ = size;
   }
-  if ((captured_scratch_.empty() || captured_scratch_.back() != scratch_) && capturing()) {
-    captured_scratch_.push_back(scratch_);
+  if ((captured_scratch.empty() || captured_scratch.back() != scratch_) && capturing()) {
+    captured_scratch.push_back(scratch_);
   }
   return scratch_.get();
 }

@@ -51,6 +51,12 @@ class Queue {
   /// Temporary device memory for one operation: the next call may return the same bytes.
   std::byte* scratch(std::size_t bytes);
 
+  /// The scratch memory that captured work refers to. A Graph takes its own away.
+  std::vector<Allocation> captured_scratch;
+
+  /// Counts this queue's memory together with another's.
+  void share_usage_of(const Queue& other) { usage_ = other.usage_; }
+
   /// A word that a kernel sets to nonzero to make the next synchronisation throw `message`, a string literal.
   int* fault_flag(std::string_view message);
   void throw_faults();
@@ -77,7 +83,7 @@ class Queue {
   std::shared_ptr<Usage> usage_ = std::make_shared<Usage>();
   Allocation scratch_;
   std::size_t scratch_bytes_ = 0;
-  std::vector<Allocation> captured_scratch_;  // graphs refer to it
+
   Allocation mailbox_;
   Allocation fault_flags_;
   std::vector<std::string_view> fault_messages_;

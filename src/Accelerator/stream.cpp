@@ -43,8 +43,11 @@ Stream::Stream(const Device& device, void* native) : queue_{make_queue(device, &
 
 Stream Stream::side_stream() const {
   Stream side = *this;
-  if (device().platform == Platform::cuda || device().platform == Platform::hip)
+  if (device().platform == Platform::cuda || device().platform == Platform::hip) {
     side.queue_ = make_queue(device(), nullptr, true);
+    side.queue_->share_usage_of(*queue_);
+  }
+
   return side;
 }
 
@@ -66,16 +69,20 @@ void Stream::wait(const Event& event) {
 
 Graph Stream::capture(const std::function<void()>& work) {
   queue_->begin_capture();
+  auto of_native_graphs = std::exchange(queue_->captured_scratch, {});
+  const auto take_scratch = [&] { return std::exchange(queue_->captured_scratch, std::move(of_native_graphs)); };
+
   try {
     work();
   } catch (...) {
+    take_scratch();
     try {
       queue_->end_capture();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
     }
     throw;
   }
-  return Graph{[queue = queue_, replay = queue_->end_capture()] { replay(); }};
+  return Graph{[queue = queue_, scratch = take_scratch(), replay = queue_->end_capture()] { replay(); }};
 }
 
 void Stream::when(const int* gate, const std::function<void()>& work) {

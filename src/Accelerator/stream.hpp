@@ -78,7 +78,7 @@ class Stream {
   /// The host does not wait. Copies are not gated, and gates do not nest.
   void when(const int* gate, const std::function<void()>& work);
 
-  /// The bytes held by the buffers made on this stream and by its scratch space.
+  /// The bytes held by the buffers made on this stream and its side streams, and by their scratch space.
   [[nodiscard]] std::size_t allocated_bytes() const;
 
   /// The most that allocated_bytes() has been.

@@ -33,7 +33,7 @@ class AtomicEngine final : public Engine {
  public:
   AtomicEngine(const Stream& stream, const System& system, const LennardJones& potential,
                const SimulationOptions& options, double skin)
-      : Engine{stream, options, static_cast<int>(system.positions.size())},
+      : Engine{stream, options, system.positions},
         cell_{system.cell},
         list_{stream_, cell_, potential.cutoff + skin, atoms_,
               options.precision == Precision::full || is_too_large_for_fixed_point(cell_, potential.cutoff)},
@@ -82,6 +82,7 @@ class AtomicEngine final : public Engine {
     SimulationState state{control().step, cell_, download(stream_, per_atom(state_.current.positions)),
                           download(stream_, per_atom(state_.current.velocities)),
                           download(stream_, per_atom(state_.list_positions))};
+    state.origin = origin_;
     for (const AtomLabel label : download(stream_, std::span(state_.current.labels, atoms_))) {
       state.ids.push_back(label.id);
       state.wraps.push_back(label.wraps);
@@ -101,7 +102,9 @@ class AtomicEngine final : public Engine {
     if (state.cell.vectors != cell_.vectors) throw InvalidInput{"the state has another cell"};
     std::vector<AtomLabel> labels(atoms_);
     for (int place = 0; place < atoms_; ++place) labels[place] = {state.wraps[place], state.ids[place]};
-    half_restored_ = true;
+    begin_restoring(state);
+    state_.integrator = integrator();
+
     lanewise::copy(stream_, state.list_positions, per_atom(state_.current.positions));
     rebuild_at(state.step);
     lanewise::copy(stream_, state.positions, per_atom(state_.spare.positions));

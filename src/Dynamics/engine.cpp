@@ -16,12 +16,13 @@ void require_not_negative(double value, const std::string& name) {
   if (!(value >= 0) || !std::isfinite(value)) throw InvalidInput{name + " must be finite and not negative"};
 }
 
-Engine::Engine(Stream stream, const SimulationOptions& options, int atoms)
+Engine::Engine(Stream stream, const SimulationOptions& options, std::span<const Vec3d> first_positions)
     : stream_{std::move(stream)},
       options_{options},
-      atoms_{atoms},
+      atoms_{static_cast<int>(first_positions.size())},
       memory_{stream_},
-      device_control_{memory_.zeros<StepControl>(1)} {
+      device_control_{memory_.zeros<StepControl>(1)},
+      origin_{digest_of(first_positions)} {
   require_not_negative(options.time_step, "the time step");
   require_not_negative(options.skin.value_or(0), "the skin");
   if (options.thermostat) {
@@ -32,7 +33,7 @@ Engine::Engine(Stream stream, const SimulationOptions& options, int atoms)
 
 Integrator Engine::integrator() const {
   const Langevin thermostat = options_.thermostat.value_or(Langevin{});
-  return {options_.time_step, std::exp(-thermostat.friction * options_.time_step), thermostat.seed};
+  return {options_.time_step, std::exp(-thermostat.friction * options_.time_step), thermostat.seed ^ origin_};
 }
 
 Inertia Engine::inertia_of(double mass) const {
@@ -144,6 +145,12 @@ void Engine::check_state(const SimulationState& state) const {
   }
   if (state.step < 0) throw InvalidInput{"the state's step is negative"};
   if (state.cell.periodic != cell().periodic) throw InvalidInput{"the state's cell is periodic on other axes"};
+}
+
+void Engine::begin_restoring(const SimulationState& state) {
+  half_restored_ = true;
+  origin_ = state.origin;
+  drop_graph();
 }
 
 }  // namespace lanewise::detail

@@ -44,7 +44,7 @@ class Engine {
 
  protected:
   /// @throws InvalidInput if an option is out of range.
-  Engine(Stream stream, const SimulationOptions& options, int atoms);
+  Engine(Stream stream, const SimulationOptions& options, std::span<const Vec3d> first_positions);
 
   /// Queues building the list, and may put the atoms in another order.
   virtual void queue_build() = 0;
@@ -66,6 +66,8 @@ class Engine {
   static int most_strained(const std::vector<Vec3d>& forces);
   /// @throws InvalidInput unless the state has finite values for every atom.
   void check_state(const SimulationState& state) const;
+  /// Takes over the state's random numbers, and sets `half_restored_`.
+  void begin_restoring(const SimulationState& state);
 
   [[nodiscard]] Integrator integrator() const;
   [[nodiscard]] Inertia inertia_of(double mass) const;
@@ -81,6 +83,7 @@ class Engine {
   int atoms_;
   KeptMemory memory_;
   StepControl* device_control_;
+  std::uint64_t origin_;  // see SimulationState
   bool half_restored_ = false;
 
  private:

@@ -48,10 +48,15 @@ void validate(const Coordinates& start, const ForceField& field, const Simulatio
   require(options.barostat->interval > 0, "the barostat's interval must be positive");
 }
 
-/// Without a cell all pairs are listed, and a build only brings the sites back to the origin.
+/// Without a cell all pairs are listed, and a build only notices atoms that have flown too far.
 double skin_for(const Coordinates& start, const SimulationOptions& options) {
-  if (!start.cell.fully_periodic()) return 40;
+  if (!start.cell.fully_periodic()) return 1000;
   return options.skin.value_or(2);
+}
+
+/// Without a cell nothing keeps the atoms near each other, and float32 positions would lose their digits.
+bool is_double(const Coordinates& start, const SimulationOptions& options) {
+  return options.precision == Precision::full || !start.cell.fully_periodic();
 }
 
 SimulationOptions in_real_units(SimulationOptions options) {
@@ -63,8 +68,9 @@ class MolecularEngine final : public Engine {
  public:
   MolecularEngine(const Stream& stream, const Coordinates& start, const ForceField& field,
                   const SimulationOptions& options, double skin)
-      : Engine{stream, in_real_units(options), field.topology.atoms()},
-        forces_{stream_, field, start.cell, skin, options.precision == Precision::full},
+      : Engine{stream, in_real_units(options), start.positions},
+
+        forces_{stream_, field, start.cell, skin, is_double(start, options)},
         groups_{find_groups(field.topology)},
         freedoms_{3 * (atoms_ - std::ssize(field.topology.virtual_sites) - (options.thermostat ? 0 : 1)) -
                   std::ssize(field.topology.constraints)},
@@ -83,7 +89,7 @@ class MolecularEngine final : public Engine {
               integrator(),
               MoveLimits::of(field.cutoff, skin)};
     const Molecules molecules{field.topology};
-    if (options.barostat) prepare_barostat(molecules);
+    if (options.barostat) prepare_barostat(molecules, field.restraints);
 
     std::vector<Vec3d> positions = start.positions;
     molecules.make_whole(start.cell, positions);
@@ -92,8 +98,9 @@ class MolecularEngine final : public Engine {
                          " and its neighbours lie too far from their constrained distances"};
     settle_at(positions, start.velocities.empty() ? std::vector<Vec3d>(atoms_) : start.velocities);
     if (!trustworthy(evaluate({})))
-      throw InvalidInput{"atom " + std::to_string(most_strained(read(&Readout::forces))) +
-                         " overlaps another: its energy or force is not finite"};
+      throw InvalidInput{
+          "atom " + std::to_string(most_strained(read(&Readout::forces))) +
+          " overlaps another so closely that its energy cannot be summed: move them 0.3 Angstrom apart, and minimise"};
     queue_steps(1);  // it is gated off, but loads its kernels, which could else fail in the middle of a step
   }
 
@@ -142,7 +149,15 @@ class MolecularEngine final : public Engine {
       forces = download(stream_, found);
       return energy;
     };
-    const Minimized result = detail::minimize(groups_, landscape, positions, options, proceeds);
+    const std::vector<Vec3d> first = positions;
+    Minimized result;
+    try {
+      result = detail::minimize(groups_, landscape, positions, options, proceeds);
+    } catch (...) {
+      settle_at(first, velocities);
+      throw;
+    }
+
     settle_at(positions, velocities);
     return result;
   }
@@ -158,7 +173,8 @@ class MolecularEngine final : public Engine {
             forces_.mesh(),
             volume_moves_.largest_change,
             volume_moves_.attempts,
-            volume_moves_.acceptances};
+            volume_moves_.acceptances,
+            origin_};
   }
 
   void restore(const SimulationState& state) override {
@@ -171,8 +187,9 @@ class MolecularEngine final : public Engine {
             "the state's mesh is out of range");
     require(!options_.barostat || (state.volume_step > 0 && state.volume_step < state.cell.volume()),
             "the state has no barostat's step");
-    half_restored_ = true;
-    drop_graph();
+    begin_restoring(state);
+    state_.integrator = integrator();
+
     forces_.set_cell(state.cell, state.mesh);
     last_move_ = state.step;
 
@@ -259,11 +276,22 @@ class MolecularEngine final : public Engine {
   }
 
   /// Any point that moves with a molecule will do as its centre. Four of its atoms give one that every thread can find.
-  void prepare_barostat(const Molecules& molecules) {
-    std::vector<Anchors> anchors(atoms_);
+  /// Scaling a restrained molecule would strain its restraints, so it stays, and the others are scaled about it.
+  void prepare_barostat(const Molecules& molecules, const std::vector<Restraint>& restraints) {
+    std::vector<bool> is_held(atoms_);
+    double stiffness = 0;
+    for (const Restraint& restraint : restraints) {
+      if (restraint.stiffness == 0) continue;
+      is_held[restraint.atom] = true;
+      stiffness += restraint.stiffness;
+      fixed_point_ += restraint.stiffness / stiffness * (restraint.position - fixed_point_);
+    }
+    std::vector<Anchors> anchors(atoms_, Anchors::none());
     for (int molecule = 0; molecule < molecules.count(); ++molecule) {
       const auto members = std::span{molecules.atoms}.subspan(
           molecules.starts[molecule], molecules.starts[molecule + 1] - molecules.starts[molecule]);
+      if (std::any_of(members.begin(), members.end(), [&](int atom) { return is_held[atom]; })) continue;
+      ++free_molecules_;
       Anchors own{};
       for (std::size_t i = 0; i < std::size(own.atoms); ++i)
         own.atoms[i] = members[i * members.size() / std::size(own.atoms)];
@@ -271,7 +299,7 @@ class MolecularEngine final : public Engine {
     }
     anchors_ = memory_.copy_of(anchors);
     before_move_ = memory_.zeros<Vec3d>(atoms_);
-    molecule_count_ = molecules.count();
+
     // Near the spread of a liquid's volume.
     volume_moves_.largest_change = std::min(2 * std::sqrt(cell().volume()), cell().volume() / 8);
   }
@@ -281,9 +309,16 @@ class MolecularEngine final : public Engine {
       return terms_of(totals).total() + forces_.dispersion_correction();
     };
     const Cell old_cell = cell();
+    if (const FftSize mesh = forces_.mesh_for_cell(); mesh != forces_.mesh()) {
+      drop_graph();
+      forces_.set_cell(old_cell, mesh);
+    }
+
     const double old_energy = energy(checked(evaluate({})));
-    const VolumeMoves::Trial trial = volume_moves_.propose(barostat, options_.thermostat.value_or(Langevin{}),
-                                                           control().step, old_cell.volume(), molecule_count_);
+    Langevin thermostat = options_.thermostat.value_or(Langevin{});
+    thermostat.seed = state_.integrator.seed;
+    const VolumeMoves::Trial trial =
+        volume_moves_.propose(barostat, thermostat, control().step, old_cell.volume(), free_molecules_);
     const double factor = std::cbrt(trial.volume / old_cell.volume());
     Cell new_cell = old_cell;
     for (Vec3d& vector : new_cell.vectors) vector = factor * vector;
@@ -296,8 +331,9 @@ class MolecularEngine final : public Engine {
     bool accepted = false;
     try {
       forces_.set_cell(new_cell, forces_.mesh());
-      with<MolecularKernels>(
-          [&](auto kernels) { kernels.scale(stream_, state_.atoms, before_move_, anchors_, factor - 1); });
+      with<MolecularKernels>([&](auto kernels) {
+        kernels.scale(stream_, state_.atoms, before_move_, anchors_, fixed_point_, factor - 1);
+      });
       rebuild_at(control().step);
       accepted = energy(evaluate({})) - old_energy <= trial.affordable;
     } catch (const Error&) {
@@ -319,7 +355,8 @@ class MolecularEngine final : public Engine {
 
   const Anchors* anchors_ = nullptr;
   Vec3d* before_move_ = nullptr;
-  int molecule_count_ = 0;
+  Vec3d fixed_point_{};  // of the scaling
+  int free_molecules_ = 0;
 };
 
 }  // namespace

@@ -136,14 +136,16 @@ struct ScaleMolecules {
   Vec3d* positions;
   const Vec3d* before;
   const Anchors* anchors;
+  Vec3d fixed_point;
   double growth;
 
   LANEWISE_HOST_DEVICE void operator()(std::int64_t atom) const {
     const Anchors own = anchors[atom];
+    if (own.atoms[0] < 0) return;
     Vec3d sum{};
     LANEWISE_UNROLL
     for (const int anchor : own.atoms) sum += before[anchor];
-    positions[atom] = before[atom] + growth / 4 * sum;
+    positions[atom] = before[atom] + growth * (0.25 * sum - fixed_point);
   }
 };
 
@@ -162,8 +164,8 @@ void MolecularKernels<P>::measure(Stream& stream, const MolecularState& state, c
 
 template <Platform P>
 void MolecularKernels<P>::scale(Stream& stream, const MolecularAtoms& atoms, const Vec3d* before,
-                                const Anchors* anchors, double growth) {
-  for_each<P>(stream, atoms.count, ScaleMolecules{atoms.positions, before, anchors, growth});
+                                const Anchors* anchors, Vec3d fixed_point, double growth) {
+  for_each<P>(stream, atoms.count, ScaleMolecules{atoms.positions, before, anchors, fixed_point, growth});
 }
 
 template struct MolecularKernels<compiled_platform>;

@@ -30,6 +30,9 @@ struct Readout {
 /// Atoms of one molecule, whose centre a barostat scales.
 struct alignas(16) Anchors {
   int atoms[4];
+
+  /// For a molecule that stays where it is.
+  static constexpr Anchors none() { return {{-1, -1, -1, -1}}; }
 };
 
 template <Platform P>
@@ -38,9 +41,9 @@ struct MolecularKernels {
   static void take_step(Stream& stream, const MolecularState& state, int place_in_cycle, int cycle_steps);
   /// Takes the forces, and sums the kinetic energy.
   static void measure(Stream& stream, const MolecularState& state, const Readout& readout, TotalSums* sums);
-  /// Moves each molecule from `before`, so that its centre grows by this part of itself.
+  /// Moves each molecule from `before`, so that its distance from `fixed_point` grows by this part of itself.
   static void scale(Stream& stream, const MolecularAtoms& atoms, const Vec3d* before, const Anchors* anchors,
-                    double growth);
+                    Vec3d fixed_point, double growth);
 };
 
 }  // namespace lanewise::detail

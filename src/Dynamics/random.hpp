@@ -2,8 +2,10 @@
 /// Counter-based random numbers: a draw depends on its seed and its counters, never on what ran before.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <span>
 
 #include <lanewise/Accelerator/vec3.hpp>
 
@@ -39,6 +41,16 @@ LANEWISE_HOST_DEVICE RandomWords draw(std::uint64_t seed, RandomUse use, int ato
   return philox({{static_cast<std::uint32_t>(atom), static_cast<std::uint32_t>(use), static_cast<std::uint32_t>(step),
                   static_cast<std::uint32_t>(step >> 32)}},
                 seed);
+}
+
+/// Bits to mix into a seed, so that runs from different positions draw different numbers, even under one seed.
+inline std::uint64_t digest_of(std::span<const Vec3d> positions) {
+  std::uint64_t digest = 0;
+  for (const Vec3d position : positions) {
+    for (const double coordinate : {position.x, position.y, position.z})
+      digest = std::rotl(digest ^ std::bit_cast<std::uint64_t>(coordinate + 0.0), 27) * 0x9E3779B97F4A7C15;
+  }
+  return digest;
 }
 
 /// Three standard normal numbers, by Box and Muller's method.

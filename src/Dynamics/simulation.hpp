@@ -23,8 +23,8 @@ enum class Precision { mixed, full };
 /// A Langevin thermostat, applied between the two halves of each drift (the "middle" scheme).
 struct Langevin {
   double temperature = 0;
-  double friction = 0;  ///< per unit of time
-  std::uint64_t seed = 1;
+  double friction = 0;     ///< per unit of time
+  std::uint64_t seed = 1;  ///< mixed with the first positions, so that a run that goes on from another has new noise
 };
 
 /// A Monte Carlo barostat, which scales the cell and the centres of the molecules. It takes the thermostat's
@@ -80,6 +80,7 @@ struct SimulationState {
   double volume_step = 0;             ///< the barostat's largest change, and its attempts since that was last adapted
   int attempts = 0;
   int acceptances = 0;
+  std::uint64_t origin = 0;  ///< what the first positions mixed into the seed
 };
 
 /// A run that blew up. The message names the step and the atom.

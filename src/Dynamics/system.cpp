@@ -92,10 +92,12 @@ void draw_velocities(System& system, double temperature, const constants::UnitSy
   const int atoms = static_cast<int>(system.positions.size());
   if (atoms < 2 || temperature == 0) return;
   const auto mass = [&](int atom) { return system.masses[system.types[atom]]; };
+  const std::uint64_t key = seed ^ digest_of(system.positions);
   Vec3d momentum{};
+
   double total_mass = 0;
   for (int atom = 0; atom < atoms; ++atom) {
-    system.velocities[atom] = 1 / std::sqrt(mass(atom)) * normals(draw(seed, RandomUse::velocities, atom)).as<double>();
+    system.velocities[atom] = 1 / std::sqrt(mass(atom)) * normals(draw(key, RandomUse::velocities, atom)).as<double>();
     momentum += mass(atom) * system.velocities[atom];
     total_mass += mass(atom);
   }
@@ -117,7 +119,7 @@ void draw_velocities(Coordinates& coordinates, const Topology& topology, double 
     massive.masses.push_back(mass);
   }
   massive.positions.resize(massive.masses.size());
-  draw_velocities(massive, temperature, constants::real_units, seed);
+  draw_velocities(massive, temperature, constants::real_units, seed ^ digest_of(coordinates.positions));
   coordinates.velocities.clear();
   auto next = massive.velocities.begin();
   for (const double mass : topology.masses) coordinates.velocities.push_back(mass == 0 ? Vec3d{} : *next++);

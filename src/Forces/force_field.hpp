@@ -21,7 +21,8 @@ struct Restraint {
 struct ForceField {
   Topology topology;
   double cutoff = 9;
-  /// Sets the splitting and the mesh, so that the relative error of the forces is about this. From 1e-9 to 1e-2.
+  /// Sets the splitting and the mesh, so that the relative error of the forces is about this. From 1e-9 to 1e-2;
+  /// mixed precision gets no further than 1e-6.
   double ewald_tolerance = 5e-4;
   /// Whether a barostat feels the Lennard-Jones pairs beyond the cutoff.
   bool dispersion_correction = true;

@@ -114,8 +114,6 @@ void check_cmaps(const Topology& topology) {
               [&](const Cmap& cmap) { return cmap.grid >= 0 && cmap.grid < std::ssize(topology.cmap_grids); });
 }
 
-Pair ordered(Pair pair) { return {std::min(pair[0], pair[1]), std::max(pair[0], pair[1])}; }
-
 void check_exclusions(const Topology& topology) {
   std::vector<Pair> sorted;
   sorted.reserve(topology.exclusions.size());

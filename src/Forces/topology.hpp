@@ -114,4 +114,9 @@ void constrain(Topology& topology, Constraints which);
 /// @throws InvalidInput if that would leave an atom without mass.
 void repartition_hydrogen_mass(Topology& topology, double hydrogen_mass);
 
+/// A pair of atoms with the lower number first.
+inline std::array<int, 2> ordered(std::array<int, 2> pair) {
+  return pair[0] < pair[1] ? pair : std::array{pair[1], pair[0]};
+}
+
 }  // namespace lanewise

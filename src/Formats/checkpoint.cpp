@@ -27,7 +27,7 @@ auto members(T& item) {
     return std::tie(item.fingerprint, item.state, item.notes);
   } else if constexpr (OneOf<T, SimulationState>) {
     return std::tie(item.step, item.cell, item.positions, item.velocities, item.list_positions, item.ids, item.wraps,
-                    item.mesh, item.volume_step, item.attempts, item.acceptances);
+                    item.mesh, item.volume_step, item.attempts, item.acceptances, item.origin);
   } else if constexpr (OneOf<T, Cell>) {
     return std::tie(item.vectors, item.periodic);
   } else if constexpr (OneOf<T, Vec3d, Vec3i>) {

@@ -47,8 +47,6 @@ int place(int number, std::size_t count, std::string_view flag) {
   return number - 1;
 }
 
-std::array<int, 2> ordered(int first, int second) { return {std::min(first, second), std::max(first, second)}; }
-
 class Builder {
  public:
   explicit Builder(const PrmtopSections& sections) : sections_{sections}, pointers_{sections.integers("POINTERS")} {}
@@ -202,7 +200,7 @@ class Builder {
         refuse("a dihedral of periodicity {} is not supported", turns);
       topology_.dihedrals.push_back({atoms, static_cast<int>(std::lround(turns)), barriers[entry], phases[entry]});
       if (record[2] < 0 || record[3] < 0) return;
-      pairs.push_back({ordered(atoms[0], atoms[3]), scale("SCEE_SCALE_FACTOR", entry, default_coulomb14_divisor),
+      pairs.push_back({ordered({atoms[0], atoms[3]}), scale("SCEE_SCALE_FACTOR", entry, default_coulomb14_divisor),
                        scale("SCNB_SCALE_FACTOR", entry, default_lj14_divisor)});
     });
     std::ranges::stable_sort(pairs, {}, &ScaledPair::atoms);
@@ -237,7 +235,8 @@ class Builder {
       refuse("%FLAG NUMBER_EXCLUDED_ATOMS does not add up to the {} entries of the list", partners.size());
     for (int atom = 0; atom < topology_.atoms(); partners = partners.subspan(counts[atom++])) {
       for (const int partner : partners.first(counts[atom])) {
-        if (partner != 0) pairs.push_back(ordered(atom, place(partner, count(natom), "EXCLUDED_ATOMS_LIST")));
+        if (partner != 0)
+          pairs.push_back(ordered({atom, static_cast<int>(place(partner, count(natom), "EXCLUDED_ATOMS_LIST"))}));
       }
     }
     for (const ScaledPair& pair : topology_.scaled_pairs) pairs.push_back(pair.atoms);

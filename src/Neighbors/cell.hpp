@@ -45,10 +45,13 @@ LANEWISE_HOST_DEVICE double periodic_content(const Cell& cell, double unit) {
 }
 
 /// Rows whose products with a position are its fractions of the vectors of a fully periodic cell.
-inline Mat3<double> reciprocal_vectors(const Cell& cell) {
-  const auto& [a, b, c] = cell.vectors;
+LANEWISE_HOST_DEVICE Mat3<double> reciprocal_vectors(Vec3d a, Vec3d b, Vec3d c) {
   const double scale = 1 / dot(a, cross(b, c));
   return {scale * cross(b, c), scale * cross(c, a), scale * cross(a, b)};
+}
+
+inline Mat3<double> reciprocal_vectors(const Cell& cell) {
+  return reciprocal_vectors(cell.vectors[0], cell.vectors[1], cell.vectors[2]);
 }
 
 /// Whether the periodic vectors are finite and linearly independent beyond rounding.

@@ -103,3 +103,19 @@ BOOST_AUTO_TEST_CASE(bad_molecular_input_is_refused_by_name) {
   refuses("constrained distances", [](auto& system, auto&) { system.start.positions[7] = system.start.positions[6]; });
   refuses("needs a thermostat", [](auto&, auto& options) { options.barostat = Barostat{}; });
 }
+
+BOOST_AUTO_TEST_CASE(mixed_precision_loses_nothing_by_a_tighter_tolerance,
+                     *boost::unit_test::precondition(on_real_device)) {
+  MolecularSystem system = molecular_system(3, false);
+  system.field.ewald_tolerance = 1e-9;
+  BOOST_TEST(relative_rms(at_rest(system, Precision::mixed).forces(), at_rest(system).forces()) < 1e-5);
+}
+
+BOOST_AUTO_TEST_CASE(a_molecule_that_has_flown_off_costs_the_others_no_digits) {
+  MolecularSystem system = molecular_system(2, false, false);
+  system.field.restraints.clear();
+  for (Vec3d& position : std::span{system.start.positions}.subspan(5)) position += Vec3d{1e5, -1e5, 1e5};
+  const EnergyTerms expected = energy_by_definition(system.field, {}, system.start.positions);
+  BOOST_TEST(at_rest(system, Precision::mixed).measure().terms.coulomb == expected.coulomb,
+             boost::test_tools::tolerance(1e-6));
+}

@@ -159,3 +159,45 @@ BOOST_AUTO_TEST_CASE(an_ideal_gas_of_rigid_molecules_takes_its_temperature_and_v
   BOOST_TEST(volume == 9 * units.boltzmann * 300 * units.pressure_per_energy_density / pressure,
              boost::test_tools::tolerance(0.075));
 }
+
+BOOST_AUTO_TEST_CASE(a_barostat_never_strains_restraints_wherever_the_origin_is,
+                     *boost::unit_test::precondition(on_real_device)) {
+  const auto volume_from = [](Vec3d offset) {
+    MolecularSystem system = molecular_system(3, true);
+    for (Vec3d& position : system.start.positions) position += offset;
+    system.field.restraints.clear();
+    for (int atom = 0; atom < 6; ++atom) system.field.restraints.push_back({atom, system.start.positions[atom], 50});
+    Simulation simulation{Stream{device()},
+                          system.start,
+                          system.field,
+                          {.time_step = 1, .thermostat = Langevin{300, 0.05}, .barostat = Barostat{20'000, 2}}};
+    simulation.advance(400);
+    return simulation.cell().volume() / system.start.cell.volume();
+  };
+  BOOST_TEST(volume_from({}) < 0.6);
+  BOOST_TEST(volume_from({900, -700, 800}) < 0.6);
+}
+
+BOOST_AUTO_TEST_CASE(the_mesh_grows_with_the_cell, *boost::unit_test::precondition(on_real_device)) {
+  const MolecularSystem system = warm_system(3);
+  Simulation boiling{Stream{device()},
+                     system.start,
+                     system.field,
+                     {.time_step = 0.5, .thermostat = Langevin{1500, 0.1}, .barostat = Barostat{1, 1}}};
+  while (boiling.cell().volume() < 12 * system.start.cell.volume() && boiling.step() < 2000) boiling.advance(10);
+  BOOST_TEST(boiling.step() < 2000);
+  ForceField tight = system.field;
+  tight.ewald_tolerance = 1e-6;
+  Simulation exact{Stream{device()}, {boiling.cell(), boiling.positions()}, tight, {.precision = Precision::full}};
+  BOOST_TEST(relative_rms(boiling.forces(), exact.forces()) < system.field.ewald_tolerance);
+}
+
+BOOST_AUTO_TEST_CASE(a_minimisation_that_throws_moves_nothing) {
+  const MolecularSystem system = warm_system(2, false);
+  Simulation simulation{Stream{device()}, system.start, system.field, {}};
+  const std::vector<Vec3d> before = simulation.positions();
+  int calls = 0;
+  check_throws<Error>([&] { simulation.minimize({}, [&] { return ++calls < 3 ? true : throw Error{"stop"}; }); },
+                      "stop");
+  BOOST_TEST((simulation.positions() == before));
+}

@@ -48,6 +48,24 @@ BOOST_AUTO_TEST_CASE(a_seed_gives_one_trajectory_however_it_is_split_and_measure
   BOOST_TEST((run(2, steps) != whole));
 }
 
+BOOST_AUTO_TEST_CASE(runs_in_a_chain_have_their_own_noise_under_one_seed) {
+  System gas = make_lattice(Lattice::simple_cubic, {6, 6, 6}, 1e-3);
+  const auto correlation = [](const std::vector<Vec3d>& a, const std::vector<Vec3d>& b) {
+    return 1 - std::pow(relative_rms(a, b), 2) / 2;
+  };
+  const auto link = [&] {
+    draw_velocities(gas, 1, constants::reduced_units, 1);
+    Simulation simulation{Stream{device()}, gas, plain_potential(), {.time_step = 0.01, .thermostat = Langevin{1, 50}}};
+    simulation.advance(20);
+    gas.positions = simulation.positions();
+    return std::pair{gas.velocities, simulation.velocities()};
+  };
+  const auto [first_drawn, first_left] = link();
+  const auto [second_drawn, second_left] = link();
+  BOOST_TEST(std::abs(correlation(first_drawn, second_drawn)) < 0.25);
+  BOOST_TEST(std::abs(correlation(first_left, second_left)) < 0.25);
+}
+
 BOOST_AUTO_TEST_CASE(a_list_that_outgrows_its_rows_loses_nothing) {
   // A sparse cloud flies inward, so the rows grow again and again.
   System system = make_lattice(Lattice::simple_cubic, {5, 5, 5}, 0.02);

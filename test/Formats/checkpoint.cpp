@@ -41,6 +41,7 @@ BOOST_AUTO_TEST_CASE(version_1_opens) {
   BOOST_CHECK((state.wraps == std::vector<Vec3i>{{0, -1, 2}, {3, 0, 0}}));
   BOOST_CHECK((state.mesh == std::array{32, 36, 40}));
   BOOST_CHECK(state.volume_step == 12.5 && state.attempts == 7 && state.acceptances == 3);
+  BOOST_TEST(state.origin == 0xFEDCBA9876543210U);
   BOOST_TEST(notes == std::string("stage\0two", 9));
 }
 

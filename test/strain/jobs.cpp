@@ -100,6 +100,7 @@ std::vector<Job> strain_jobs() {
       {"sorts", sorts},
       {"pairs", lists_with({.cutoff = 4, .layout = ListLayout::pairs, .order = RowOrder::by_index, .vectors = true})},
       {"matrix", lists_with({.cutoff = 3.5, .skin = 0.5, .layout = ListLayout::compact, .order = RowOrder::by_index})},
+      {"rows", lists_with({.cutoff = 3.5, .skin = 0.5, .order = RowOrder::by_index})},
       {"nearest", lists_with({.cutoff = 4, .nearest = 7, .distances = true})},
       {"atoms", collapsing_cloud},
       {"molecules", squeezed_molecules}};

@@ -83,6 +83,15 @@ BOOST_AUTO_TEST_CASE(work_goes_on_unchanged_on_a_gpu_that_is_full,
   check_jobs_survive_a_shortage(device());
 }
 
+BOOST_AUTO_TEST_CASE(scratch_space_ends_with_the_graph_that_held_it) {
+  Stream stream{device()};
+  std::optional<Graph> graph = stream.capture([&] { zero(stream, std::span(stream.queue().scratch(1000), 1000)); });
+  stream.queue().scratch(32'000);
+  BOOST_TEST(stream.allocated_bytes() == 34'000U);
+  graph.reset();
+  BOOST_TEST(stream.allocated_bytes() == 33'000U);
+}
+
 BOOST_AUTO_TEST_CASE(a_long_run_needs_no_more_memory) {
   Stream stream{device()};
   const bool is_long = huge_tests_wanted({});

@@ -23,17 +23,23 @@ EwaldSettings EwaldSettings::choose(const Cell& cell, double cutoff, double tole
   const double aim = 0.75 * tolerance;
   constexpr double tight = 2e-5;
   EwaldSettings settings{std::sqrt(-std::log(2 * aim)) / cutoff, tolerance < tight ? high_order : usual_order};
-  const double spacing =
+  settings.spacing =
       (settings.order == usual_order ? 1.5 : 1.25) * std::pow(aim, 1.0 / settings.order) / settings.splitting;
+  settings.mesh = settings.mesh_for(cell);
+  return settings;
+}
+
+FftSize EwaldSettings::mesh_for(const Cell& cell) const {
+  FftSize size{};
   double points = 1;
   for (int axis = 0; axis < 3; ++axis) {
-    const double wanted = larger<double>(std::ceil(length(cell.vectors[2 - axis]) / spacing), settings.order + 1);
+    const double wanted = larger<double>(std::ceil(length(cell.vectors[2 - axis]) / spacing), order + 1);
     points *= wanted;
     if (!(points < 1 << 30))
       throw InvalidInput{"the Ewald mesh would have more than 2^30 points: raise the tolerance or the cutoff"};
-    settings.mesh[axis] = smooth_size(static_cast<int>(wanted));
+    size[axis] = smooth_size(static_cast<int>(wanted));
   }
-  return settings;
+  return size;
 }
 
 /// Interpolates at Chebyshev's nodes.

@@ -21,9 +21,11 @@ struct EwaldSettings {
   int order = usual_order;  ///< of the splines
   /// Along the cell's vectors from the last to the first, along which sorted atoms follow each other.
   FftSize mesh{};
+  double spacing = 0;  ///< the widest that meets the tolerance
 
   /// @throws InvalidInput if the mesh would be too large.
   static EwaldSettings choose(const Cell& cell, double cutoff, double tolerance);
+  [[nodiscard]] FftSize mesh_for(const Cell& cell) const;
 };
 
 /// A function of distance, and its -u'(r) / r.

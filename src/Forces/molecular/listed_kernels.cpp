@@ -141,11 +141,10 @@ struct PlaceSites : SiteJob {
   LANEWISE_HOST_DEVICE void operator()(std::int64_t sorted) const {
     const int atom = order[sorted];
     const Vec3d position = atoms.positions[atom];
-    // Without a cell, sites count from the first atom, so that they stay precise wherever the system drifts.
+
     const Grid& grid = frame->grid;
-    const Placement placement{
-        periodic ? grid.cell.combine(grid.locate(position).wrap.as<double>()) : atoms.positions[0],
-        static_cast<int>(sorted)};
+    const Placement placement{periodic ? grid.cell.combine(grid.locate(position).wrap.as<double>()) : Vec3d{},
+                              static_cast<int>(sorted)};
     atoms.list_positions[atom] = position;
     atoms.placements[atom] = placement;
     atoms.site_types[sorted] = types[atom];

@@ -28,6 +28,11 @@ double dispersion_times_volume(const Topology& topology, double cutoff) {
   return 2 * std::numbers::pi * sum * topology.atoms() / (topology.atoms() + 1.0);
 }
 
+/// In float32, a sharper splitting than this would only make the error grow.
+double reachable_tolerance(const ForceField& field, bool is_double) {
+  return is_double ? field.ewald_tolerance : std::max(field.ewald_tolerance, 1e-6);
+}
+
 }  // namespace
 
 MolecularForces::MolecularForces(Stream stream, const ForceField& field, const Cell& cell, double skin, bool is_double)
@@ -36,7 +41,7 @@ MolecularForces::MolecularForces(Stream stream, const ForceField& field, const C
       listed_stream_{stream_.side_stream()},
       memory_{stream_},
       cell_{cell},
-      ewald_{cell.fully_periodic() ? EwaldSettings::choose(cell, field.cutoff, field.ewald_tolerance)
+      ewald_{cell.fully_periodic() ? EwaldSettings::choose(cell, field.cutoff, reachable_tolerance(field, is_double))
                                    : EwaldSettings{}},
       list_{stream_, cell, cell.fully_periodic() ? field.cutoff + skin : beyond_any_molecule, field.topology.atoms(),
             field.topology.exclusions} {
@@ -70,7 +75,7 @@ MolecularForces::MolecularForces(Stream stream, const ForceField& field, const C
     square_charges_ += charge * charge;
   }
   if (field.dispersion_correction) dispersion_times_volume_ = dispersion_times_volume(topology, cutoff);
-  make_mesh();
+  make_mesh(ewald_.mesh, cell);
 }
 
 template <class Real>
@@ -110,16 +115,13 @@ void MolecularForces::upload_listed(const ForceField& field) {
   std::vector<Dihedral> dihedrals = topology.dihedrals;
   std::erase_if(dihedrals, [](const Dihedral& term) { return term.barrier == 0; });
 
-  const auto in_order = [](std::array<int, 2> pair) {
-    return std::array{std::min(pair[0], pair[1]), std::max(pair[0], pair[1])};
-  };
   std::vector<std::array<int, 2>> constrained;
   constrained.reserve(topology.constraints.size());
-  for (const Constraint& constraint : topology.constraints) constrained.push_back(in_order(constraint.atoms));
+  for (const Constraint& constraint : topology.constraints) constrained.push_back(ordered(constraint.atoms));
   std::sort(constrained.begin(), constrained.end());
   std::vector<ExcludedTerm> excluded;
   for (const std::array<int, 2> pair : topology.exclusions) {
-    if (ewald_.splitting > 0 && charges_of(pair) != 0) excluded.push_back({in_order(pair), charges_of(pair)});
+    if (ewald_.splitting > 0 && charges_of(pair) != 0) excluded.push_back({ordered(pair), charges_of(pair)});
   }
   const auto is_free = [&](const ExcludedTerm& term) {
     return !std::binary_search(constrained.begin(), constrained.end(), term.atoms);
@@ -137,21 +139,31 @@ void MolecularForces::upload_listed(const ForceField& field) {
              array_of(excluded)};
 }
 
-void MolecularForces::make_mesh() {
+/// The old mesh stays until the new one is whole.
+void MolecularForces::make_mesh(const FftSize& size, const Cell& cell) {
   stream_.synchronize();
+  EwaldSettings settings = ewald_;
+  settings.mesh = size;
   if (atoms_.is_double) {
-    mesh_.emplace<Mesh<double>>(mesh_stream_, atoms_, ewald_, cell_);
+    mesh_ = Mesh<double>{mesh_stream_, atoms_, settings, cell};
   } else {
-    mesh_.emplace<Mesh<float>>(mesh_stream_, atoms_, ewald_, cell_);
+    mesh_ = Mesh<float>{mesh_stream_, atoms_, settings, cell};
   }
+  ewald_ = settings;
+}
+
+FftSize MolecularForces::mesh_for_cell() const {
+  constexpr double leeway = 1.02;  // which adds a tenth to the mesh's error, and spares a liquid any change
+  for (int axis = 0; axis < 3; ++axis) {
+    if (length(cell_.vectors[2 - axis]) > leeway * ewald_.spacing * ewald_.mesh[axis]) return ewald_.mesh_for(cell_);
+  }
+  return ewald_.mesh;
 }
 
 void MolecularForces::set_cell(const Cell& cell, const FftSize& mesh) {
+  if (mesh != ewald_.mesh) make_mesh(mesh, cell);
   list_.set_cell(stream_, cell);
   cell_ = cell;
-  const bool lost = cell.fully_periodic() && (mesh_.valueless_by_exception() || mesh_.index() == 0);
-  if (mesh != std::exchange(ewald_.mesh, mesh) || lost) return make_mesh();
-
   if (auto* const single = std::get_if<Mesh<float>>(&mesh_)) single->set_cell(cell);
   if (auto* const full = std::get_if<Mesh<double>>(&mesh_)) full->set_cell(cell);
 }

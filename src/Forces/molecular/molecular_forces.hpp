@@ -21,6 +21,9 @@ class MolecularForces {
 
   [[nodiscard]] int spline_order() const { return ewald_.order; }
 
+  /// The present mesh, or a larger one if the cell has outgrown it.
+  [[nodiscard]] FftSize mesh_for_cell() const;
+
   /// Waits until the cell has changed. The list must then be built anew. Graphs stay valid unless the mesh changes.
   void set_cell(const Cell& cell, const FftSize& mesh);
 
@@ -45,7 +48,7 @@ class MolecularForces {
   template <class Real>
   DirectJob<Real> make_direct(const Topology& topology, double cutoff);
   void upload_listed(const ForceField& field);
-  void make_mesh();
+  void make_mesh(const FftSize& size, const Cell& cell);
   void evaluate(const int* gate, const ListedJob& listed, TotalSums* sums);
 
   Stream stream_;

@@ -13,12 +13,7 @@ using FixedWord = unsigned long long;
 /// A number as a multiple of `1 / scale`, held within a limit. NaN becomes the limit.
 template <class Real>
 LANEWISE_HOST_DEVICE FixedWord to_fixed(Real value, Real limit, Real scale) {
-#if LANEWISE_DEVICE_PASS
-  const Real held = std::fmax(std::fmin(value, limit), -limit) * scale;
-  return static_cast<FixedWord>(sizeof(Real) == 4 ? llrintf(held) : llrint(held));
-#else
-  return static_cast<FixedWord>(std::llrint((value < limit ? larger(value, -limit) : limit) * scale));
-#endif
+  return static_cast<FixedWord>(nearest_integer(held_within(value, limit) * scale));
 }
 
 /// The force on each sorted atom, an axis after the other.

@@ -69,7 +69,13 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
   if (options.skin == 0 || cells.systems == 0) return search(only, request);
   with_kernels([&](auto kernels) {
     kernels.decide(stream_, job_, options.cutoff, options.skin);
-    stream_.when(&status_.data()->searching, [&] { search(only, request); });
+    try {
+      stream_.when(&status_.data()->searching, [&] { search(only, request); });
+    } catch (const OutOfMemory&) {
+      forget_last_search();  // which has been counted as done
+      throw;
+    }
+
     if (rules_.stores_geometry() && arrays().capacity > 0) kernels.refresh(stream_, job_);
   });
 }

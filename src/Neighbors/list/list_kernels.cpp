@@ -78,9 +78,7 @@ struct MeasureStrain {
     const Cell now = cells.of(system);
     const Mat3<double> cell = periodic_vectors(now);
     const Basis basis = complete_basis(before);
-    const Vec3d &a = basis.vectors[0], &b = basis.vectors[1], &c = basis.vectors[2];
-    const double scale = 1 / dot(a, cross(b, c));
-    const Vec3d of_a = scale * cross(b, c), of_b = scale * cross(c, a), of_c = scale * cross(a, b);
+    const auto [of_a, of_b, of_c] = reciprocal_vectors(basis.vectors[0], basis.vectors[1], basis.vectors[2]);
     const Mat3<double> change{cell.x - old.x, cell.y - old.y, cell.z - old.z};
     const Mat3<double> map{change.combine({of_a.x, of_b.x, of_c.x}), change.combine({of_a.y, of_b.y, of_c.y}),
                            change.combine({of_a.z, of_b.z, of_c.z})};
