@@ -52,6 +52,11 @@ nvidia_architectures() {
     sed -nE 's/^([0-9]+)\.([0-9])$/\1\2/p' | sort -u | paste -sd ';' || true
 }
 
+# Such as 13, or nothing.
+nvcc_release() {
+  nvcc --version 2>/dev/null | sed -nE 's/.*release ([0-9]+)\..*/\1/p' || true
+}
+
 # Such as "gfx90a", or nothing. The kernel's driver gives that as 90010, and 0 for a CPU.
 amd_architectures() {
   local version
@@ -65,12 +70,15 @@ amd_architectures() {
 choose_gpus() {
   gpu_options=(-DLANEWISE_CUDA=OFF -DLANEWISE_HIP=OFF)
   [[ ${LANEWISE_GPU:-} != [Oo][Ff][Ff] ]] || return 0
-  local nvidia amd
+  local nvidia amd release
   nvidia=$(nvidia_architectures)
+  release=$(nvcc_release)
   amd=$(amd_architectures)
   [[ -n $nvidia$amd ]] || say "Found no GPU: using the CPU."
 
-  if [[ -n $nvidia ]] && command -v nvcc >/dev/null; then
+  if [[ -n $nvidia && -n $release ]] && ((release < 12)); then
+    say "Found an NVIDIA GPU, but nvcc $release lacks C++20. Install NVIDIA's CUDA Toolkit 13 to use it; building without it."
+  elif [[ -n $nvidia && -n $release ]]; then
     say "Using CUDA for compute capability $nvidia."
     gpu_options+=(-DLANEWISE_CUDA=ON "-DCMAKE_CUDA_ARCHITECTURES=$nvidia")
   elif [[ -n $nvidia ]]; then
@@ -94,8 +102,10 @@ build() {
   shift
   install_packages "${build_packages[@]}" "${extra_packages[@]}"
   choose_gpus
+  local failure="The build failed."
+  [[ ${gpu_options[*]} != *=ON* ]] || failure+=" If the GPU's compiler is the cause, LANEWISE_GPU=off builds without it."
   # Unlike -G, the variable leaves a tree that was made for another generator usable.
   CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} \
-    cmake -S "$root" -B "$build_dir" -DLANEWISE_BUILD_APPS=ON "${gpu_options[@]}" "$@" >&2
-  cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+    cmake -S "$root" -B "$build_dir" -DLANEWISE_BUILD_APPS=ON "${gpu_options[@]}" "$@" >&2 || fail "$failure"
+  cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2 || fail "$failure"
 }
