@@ -185,7 +185,7 @@ class MolecularEngine final : public Engine {
     require(state.cell.fully_periodic() ? least > forces_.spline_order() && points < INT_MAX / 1.2
                                         : least == 0 && most == 0,
             "the state's mesh is out of range");
-    require(!options_.barostat || (state.volume_step > 0 && state.volume_step < state.cell.volume()),
+    require(!options_.barostat || (state.volume_step > 0 && state.volume_step <= VolumeMoves::limit),
             "the state has no barostat's step");
     begin_restoring(state);
     state_.integrator = integrator();
@@ -301,7 +301,7 @@ class MolecularEngine final : public Engine {
     before_move_ = memory_.zeros<Vec3d>(atoms_);
 
     // Near the spread of a liquid's volume.
-    volume_moves_.largest_change = std::min(2 * std::sqrt(cell().volume()), cell().volume() / 8);
+    volume_moves_.largest_change = std::min(2 / std::sqrt(cell().volume()), VolumeMoves::limit);
   }
 
   void attempt_volume_move(const Barostat& barostat) {
@@ -341,7 +341,7 @@ class MolecularEngine final : public Engine {
       throw;
     }
     last_move_ = control().step;
-    volume_moves_.note(accepted, (accepted ? new_cell : old_cell).volume());
+    volume_moves_.note(accepted);
     if (!accepted) undo();
   }
 

@@ -77,7 +77,7 @@ struct SimulationState {
   std::vector<int> ids;               ///< the atom at each place; none if atoms keep their numbers
   std::vector<Vec3i> wraps;           ///< with `ids`: the cell vectors taken off each position
   std::array<int, 3> mesh{};          ///< of the Ewald sum; zeros without one
-  double volume_step = 0;             ///< the barostat's largest change, and its attempts since that was last adapted
+  double volume_step = 0;  ///< the barostat's largest change of ln V, and its attempts since that was adapted
   int attempts = 0;
   int acceptances = 0;
   std::uint64_t origin = 0;  ///< what the first positions mixed into the seed

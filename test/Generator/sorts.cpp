@@ -103,7 +103,7 @@ void check_shape(OnRig& device, const Options& options) {
   checker.check_rows();
 }
 
-boost::test_tools::assertion_result on_gpu(boost::unit_test::test_unit_id /*test*/) {
+boost::test_tools::assertion_result on_gpu_runtime(boost::unit_test::test_unit_id /*test*/) {
   return generator_device().processor == Processor::gpu;
 }
 
@@ -150,7 +150,7 @@ BOOST_AUTO_TEST_CASE(one_key_a_lane_and_more_blocks_than_one_dispatch_holds) {
   checker.check({checker.shape().tile(), 66'000}, Pattern::random);
 }
 
-BOOST_AUTO_TEST_CASE(the_default_shapes_of_other_items, *boost::unit_test::precondition(on_gpu)) {
+BOOST_AUTO_TEST_CASE(the_default_shapes_of_other_items, *boost::unit_test::precondition(on_gpu_runtime)) {
   check_shape<std::uint64_t>(*this, {.key = KeyType::u64});
   check_shape<std::uint32_t, std::uint64_t>(*this, {.value = ValueType::u64});
   Checker<float> neighbors{*this, {.key = KeyType::f32, .value = ValueType::u32}};
