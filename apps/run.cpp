@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <lanewise/Accelerator/thread_stacks.hpp>
+
 #include "commands.hpp"
 #include "run/input.hpp"
 #include "run/messages.hpp"
@@ -116,6 +118,8 @@ bool run_stages(const Stream& stream, const Input& input, bool restored, Simulat
 int run_command(const RunOptions& options) {
   const Input input = read_input(options);
   const Stream stream{options.compute.device()};
+  release_thread_stacks(stream.device());
+
   RunFiles files{input, options};
   Progress progress = files.load_checkpoint().value_or(Progress{});
   const bool restored = progress.begun();

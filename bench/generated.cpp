@@ -106,18 +106,27 @@ class TileCases {
   TileCases(Session& session, Processor processor, bool pairs)
       : session_{session}, processor_{processor}, pairs_{pairs} {}
 
-  /// Each tile gets a block of its own size, or shares one warp with others.
+  /// Each tile gets a block of its own size, or shares one warp with others. GLSL, whose blocks want for warps, also
+  /// enters with half the keys in a lane.
   void time(Rig& rig, const Shape& usual, const std::string& name) {
     TileTimer timer{rig, processor_, pairs_, session_.seed};
-    int warps = usual.warps;
     for (const int tile : pairs_ ? std::vector{256, 1024, 4096} : std::vector{256, 1024, 4096, 8192, 3072}) {
       if (!session_.wants(name, tile)) continue;
-      Options options = options_for(pairs_);
-      options.warps = std::max(tile / (usual.lanes * usual.keys_per_lane), 1);
-      if (processor_ == Processor::cpu && options.warps > usual.warps) continue;  // more than its runtime may allow
-      if (options.warps != warps) warps = rig.build(options).warps;
-      Row row{name, tile, timer.microseconds([&](Extent extent) { rig.sort(extent); }, tile, name)};
-      row.note = fmt::format("{:.0f} Gkeys/s", 1e-3 * TileTimer::reported_keys / row.ours);
+      Row row{name, tile, HUGE_VAL};
+      for (int halvings = 0; halvings <= (usual.target == Target::glsl ? 1 : 0); ++halvings) {
+        Options options = options_for(pairs_);
+        options.keys_per_lane = usual.keys_per_lane >> halvings;
+        options.warps = std::max(tile / (usual.lanes * (usual.keys_per_lane >> halvings)), 1);
+        if (processor_ == Processor::cpu && options.warps > usual.warps) continue;  // more than its runtime may allow
+        rig.build(options);
+        const double time = timer.microseconds([&](Extent extent) { rig.sort(extent); }, tile, name);
+        if (time >= row.ours) continue;
+        row.ours = time;
+        row.note = fmt::format("{:.0f} Gkeys/s with {} keys a lane", 1e-3 * TileTimer::reported_keys / time,
+                               usual.keys_per_lane >> halvings);
+      }
+      if (row.note.empty()) continue;
+
       if (const auto native = native_times().find(tile); native != native_times().end()) {
         row.peer = "lanewise-native";
         row.peer_time = native->second;

@@ -2,6 +2,7 @@
 #include <lanewise/Accelerator/gpu_runtime.hpp>
 #include <lanewise/Accelerator/launch.hpp>
 #include <lanewise/Accelerator/queue.hpp>
+#include <lanewise/Accelerator/thread_stacks.hpp>
 
 namespace lanewise::detail {
 namespace {
@@ -181,7 +182,32 @@ Device describe(int index) {
   };
 }
 
+/// False also after a failure from which the device cannot recover.
+bool is_nearly_full() {
+  const RelaxedCapture relaxed;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  return LANEWISE_GPU(MemGetInfo)(&free, &total) == LANEWISE_GPU(Success) && free < std::size_t{64} << 20;
+}
+
 }  // namespace
+
+void LANEWISE_GPU_RUNTIME::throw_failure(LANEWISE_GPU(Error_t) status, std::string_view doing) {
+  // CUDA may name no cause when it finds no room to load a kernel.
+  const bool lacks_memory =
+      status == LANEWISE_GPU(ErrorMemoryAllocation) || (status == LANEWISE_GPU(ErrorUnknown) && is_nearly_full());
+  static_cast<void>(LANEWISE_GPU(GetLastError)());  // or the next call would report it again
+  if (lacks_memory) throw OutOfMemory{std::string{doing}};
+  throw Error{std::string{doing} + ": " + LANEWISE_GPU(GetErrorString)(status)};
+}
+
+template <Platform P>
+void release_gpu_stacks([[maybe_unused]] const Device& device) {
+#if !defined(__HIP__)
+  const DeviceScope scope{device.index};
+  check(cudaDeviceSetLimit(cudaLimitStackSize, 0), "releasing the threads' stacks");
+#endif
+}
 
 template <Platform P>
 std::vector<Device> gpu_devices() {
@@ -200,6 +226,7 @@ std::shared_ptr<Queue> make_gpu_queue(const Device& device, void* const* native,
   return std::make_shared<GpuQueue>(device, native, urgent);
 }
 
+template void release_gpu_stacks<compiled_platform>(const Device&);
 template std::vector<Device> gpu_devices<compiled_platform>();
 template std::shared_ptr<Queue> make_gpu_queue<compiled_platform>(const Device&, void* const*, bool);
 

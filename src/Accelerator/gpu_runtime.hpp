@@ -23,12 +23,11 @@ namespace lanewise::detail::inline LANEWISE_GPU_RUNTIME {
 
 using NativeStream = LANEWISE_GPU(Stream_t);
 
+[[noreturn]] void throw_failure(LANEWISE_GPU(Error_t) status, std::string_view doing);
+
 /// Throws if a runtime call failed; `doing` says what the call was for.
 inline void check(LANEWISE_GPU(Error_t) status, std::string_view doing) {
-  if (status == LANEWISE_GPU(Success)) return;
-  static_cast<void>(LANEWISE_GPU(GetLastError)());  // or the next call would report it again
-  if (status == LANEWISE_GPU(ErrorMemoryAllocation)) throw OutOfMemory{std::string{doing}};
-  throw Error{std::string{doing} + ": " + LANEWISE_GPU(GetErrorString)(status)};
+  if (status != LANEWISE_GPU(Success)) throw_failure(status, doing);
 }
 
 /// Makes a device current, and restores the caller's choice afterwards.

@@ -54,10 +54,20 @@ void Engine::advance(std::int64_t steps) {
   }
 }
 
+void Engine::queue_repeated(int key, const std::function<void()>& work) {
+  const auto [place, is_new] = graphs_.try_emplace(key);
+  if (is_new) return work();
+  std::optional<Graph>& graph = place->second;
+  if (!graph) graph = stream_.capture(work);
+  graph->replay();
+}
+
 void Engine::queue_cycle(int steps) {
-  stream_.when(&device_control_->rebuild, [&] { queue_build(); });
-  queue_steps(steps);
-  with<ControlKernels>([&](auto kernels) { kernels.end_cycle(stream_, device_control_, steps); });
+  queue_repeated(steps, [&] {
+    stream_.when(&device_control_->rebuild, [&] { queue_build(); });
+    queue_steps(steps);
+    with<ControlKernels>([&](auto kernels) { kernels.end_cycle(stream_, device_control_, steps); });
+  });
 }
 
 void Engine::run_to(std::int64_t target) {
@@ -66,13 +76,10 @@ void Engine::run_to(std::int64_t target) {
   with<ControlKernels>([&](auto kernels) { kernels.aim(stream_, device_control_, target); });
   while (control_.step < target || control_.rebuild != 0) {
     const std::int64_t left = target - control_.step;
-    if (left < cycle_steps_) {
-      queue_cycle(static_cast<int>(left));
-    } else {
-      if (!cycle_) cycle_ = stream_.capture([&] { queue_cycle(cycle_steps_); });
-      const std::int64_t cycles = std::min({left / cycle_steps_, most_queued_cycles, control_.step / cycle_steps_ + 1});
-      for (std::int64_t cycle = 0; cycle < cycles; ++cycle) cycle_->replay();
-    }
+    const std::int64_t cycles = std::min({left / cycle_steps_, most_queued_cycles, control_.step / cycle_steps_ + 1});
+    for (std::int64_t cycle = 0; cycle < cycles; ++cycle) queue_cycle(cycle_steps_);
+    if (const std::int64_t rest = left - cycles * cycle_steps_; rest < cycle_steps_ && (rest > 0 || cycles == 0))
+      queue_cycle(static_cast<int>(rest));
     read_control();
     grow_list_if_full();
     throw_if_unstable();
@@ -82,7 +89,7 @@ void Engine::run_to(std::int64_t target) {
 
 void Engine::grow_list_if_full() {
   if (control_.list.needed_capacity == 0) return;
-  drop_graph();
+  drop_graphs();
   zero(stream_, std::span{&device_control_->list.needed_capacity, 1});
   queue_larger_search(control_.list.needed_capacity);
   read_control();
@@ -108,9 +115,9 @@ void Engine::adapt_cycle() {
   const double lifetime = std::min<double>(
       static_cast<double>(steps) / static_cast<double>(std::max<std::int64_t>(builds, 1)), longest_lifetime);
   if (cycle_steps_ > 1.04 * lifetime + 0.2 && cycle_steps_ <= 1.15 * lifetime + 1.6) return;
+  graphs_.erase(cycle_steps_);
   cycle_steps_ = static_cast<int>(1.1 * lifetime + 1.2);
   static_assert(longest_lifetime + longest_lifetime / 8 < most_steps_in_cycle);
-  drop_graph();
 }
 
 void Engine::blow_up(int atom, const std::string& how) const {
@@ -150,7 +157,7 @@ void Engine::check_state(const SimulationState& state) const {
 void Engine::begin_restoring(const SimulationState& state) {
   half_restored_ = true;
   origin_ = state.origin;
-  drop_graph();
+  drop_graphs();
 }
 
 }  // namespace lanewise::detail

@@ -2,6 +2,8 @@
 /// The step loop, and what it asks of a kind of system.
 #pragma once
 
+#include <map>
+
 #include <lanewise/Accelerator/dispatch.hpp>
 #include <lanewise/Accelerator/kept_memory.hpp>
 #include <lanewise/Dynamics/integrator.hpp>
@@ -58,7 +60,12 @@ class Engine {
   void run_to(std::int64_t target);
   /// Builds the list from the present positions, and makes this the present step.
   void rebuild_at(std::int64_t step);
-  void drop_graph() { cycle_.reset(); }
+  /// Queues `work`, which must be the same for one `key` until drop_graphs(). From its second turn on, it is a graph.
+  void queue_repeated(int key, const std::function<void()>& work);
+  void drop_graphs() { graphs_.clear(); }
+
+  /// The other keys are the lengths of cycles.
+  static constexpr int measurement_key = -1;
 
   void throw_if_unstable() const;
   [[noreturn]] void blow_up(int atom, const std::string& how) const;
@@ -98,7 +105,7 @@ class Engine {
   int cycle_steps_ = 8;
   bool interrupted_ = false;
 
-  std::optional<Graph> cycle_;
+  std::map<int, std::optional<Graph>> graphs_;
 };
 
 std::unique_ptr<Engine> make_atomic_engine(const Stream& stream, const System& system, const LennardJones& potential,

@@ -239,9 +239,13 @@ class MolecularEngine final : public Engine {
 
   Totals evaluate(const Readout& readout) {
     throw_if_unstable();
-    zero(stream_, sums_);
-    forces_.add_forces_and_energies(sums_.data());
-    with<MolecularKernels>([&](auto kernels) { kernels.measure(stream_, state_, readout, sums_.data()); });
+    const auto work = [&] {
+      zero(stream_, sums_);
+      forces_.add_forces_and_energies(sums_.data());
+      with<MolecularKernels>([&](auto kernels) { kernels.measure(stream_, state_, readout, sums_.data()); });
+    };
+    const bool totals_alone = readout.forces == nullptr && readout.velocities == nullptr && !readout.steps_back;
+    totals_alone ? queue_repeated(measurement_key, work) : work();
     Totals totals = download(stream_, sums_).front().read();
     forces_.complete(totals);
     return totals;
@@ -310,7 +314,7 @@ class MolecularEngine final : public Engine {
     };
     const Cell old_cell = cell();
     if (const FftSize mesh = forces_.mesh_for_cell(); mesh != forces_.mesh()) {
-      drop_graph();
+      drop_graphs();
       forces_.set_cell(old_cell, mesh);
     }
 

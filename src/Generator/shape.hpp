@@ -36,8 +36,15 @@ struct Shape {
     return static_cast<int>(std::bit_ceil(static_cast<unsigned>(item_words())));
   }
 
+  /// Whether shared memory is permuted in place of being padded. Under Vulkan, its size limits how many blocks an H100
+  /// runs together.
+  [[nodiscard]] bool swizzles() const {
+    return target == Target::glsl && preset == Preset::nvidia &&
+           std::has_single_bit(static_cast<unsigned>(keys_per_lane));
+  }
+
   /// The items from one lane's place in shared memory to the next. An odd number avoids bank conflicts.
-  [[nodiscard]] int pitch() const { return keys_per_lane | 1; }
+  [[nodiscard]] int pitch() const { return swizzles() ? keys_per_lane : keys_per_lane | 1; }
   [[nodiscard]] int shared_bytes() const { return threads() * pitch() * vector_words() * 4; }
 
   /// Whether comparators hand part of their work to the multiplier.

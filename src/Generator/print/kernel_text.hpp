@@ -28,6 +28,14 @@ $function void half_lanes($REGISTERS, uint gap) {
 }
 )";
 
+/// Two ways to keep the lanes' places in shared memory in different banks.
+inline constexpr std::string_view padded_text = R"(#define BANKED(slot) (slot)  // an odd pitch avoids bank conflicts
+#define OWN(i) (RANK * PITCH + (i)))";
+
+inline constexpr std::string_view swizzled_text =
+    R"(#define BANKED(slot) ((slot) ^ (slot) / $bank_period % $bank_turns)  // avoids bank conflicts without padding
+#define OWN(i) (BANKED(RANK * PITCH) ^ (i)))";
+
 /// What a dialect that checks every access to a buffer adds to kernel_text.
 inline constexpr std::string_view whole_tile_text =
     R"(// Drivers may check the bounds of every access, so whole tiles move in few and wide ones.
@@ -44,14 +52,14 @@ void load_whole(uint origin) {
     k[i] = key_packs[origin / PACK + RANK + i * THREADS];
     v[i] = HAS_VALUES ? value_packs[origin / PACK + RANK + i * THREADS] : $value_pack(0u);
   }
-  UNROLL for (uint i = 0u; i < ITEMS; ++i) tile[packed_slot(i)] = item_of(PART(k, i), PART(v, i));
+  UNROLL for (uint i = 0u; i < ITEMS; ++i) tile[BANKED(packed_slot(i))] = item_of(PART(k, i), PART(v, i));
 }
 
 void store_whole(uint origin) {
   $key_pack k[PACKS];
   $value_pack v[PACKS];
   UNROLL for (uint i = 0u; i < ITEMS; ++i) {
-    const Item item = tile[packed_slot(i)];
+    const Item item = tile[BANKED(packed_slot(i))];
     PART(k, i) = key_of(item);
     PART(v, i) = value_of(item);
   }
@@ -72,7 +80,8 @@ $opening
 #define ITEMS $items  // in each lane
 #define THREADS $threads
 #define TILE (THREADS * ITEMS)
-#define PITCH $pitch  // from lane to lane in shared memory: odd, which avoids bank conflicts
+#define PITCH $pitch  // from lane to lane in shared memory
+$banks
 #define SLOTS (THREADS * PITCH)
 #define BATCH $batch  // loads of short rows that are in flight together
 #define REGISTERS $register_count
@@ -188,11 +197,11 @@ $function Step make_step(uint run, uint ways, uint gap, uint flip, uint columns)
 
 $schedule
 $function void load_lane($TILE $REGISTERS) {
-  UNROLL for (uint i = 0u; i < ITEMS; ++i) x[i] = tile[RANK * PITCH + i];
+  UNROLL for (uint i = 0u; i < ITEMS; ++i) x[i] = tile[OWN(i)];
 }
 
 $function void store_lane($TILE $REGISTERS) {
-  UNROLL for (uint i = 0u; i < ITEMS; ++i) tile[RANK * PITCH + i] = x[i];
+  UNROLL for (uint i = 0u; i < ITEMS; ++i) tile[OWN(i)] = x[i];
 }
 
 $function void sort_slab($TILE uint span) {
@@ -220,12 +229,12 @@ $function bool in_tile(uint slot) { return $in_tile; }
     Item x[REGISTERS]; \
     UNROLL for (uint i = 0u; i < ways; ++i) { \
       const uint slot = source_of(column, ways, i); \
-      x[i] = in_tile(slot) ? tile[slot] : PADDING; \
+      x[i] = in_tile(slot) ? tile[BANKED(slot)] : PADDING; \
     } \
     clean(x); \
     UNROLL for (uint i = 0u; i < ways; ++i) { \
       const uint slot = target_of(column, ways, i); \
-      if (in_tile(slot)) tile[slot] = x[i]; \
+      if (in_tile(slot)) tile[BANKED(slot)] = x[i]; \
     } \
   }
 
@@ -303,7 +312,7 @@ $whole_tiles$function void load_tile($BUFFERS $TILE Job job, Place place, bool s
       Item x[BATCH];
       UNROLL for (uint i = 0u; i < BATCH; ++i) at[i] = locate($buffers job, place, RANK + (first + i) * THREADS);
       UNROLL for (uint i = 0u; i < BATCH; ++i) x[i] = fetch($buffers pick_word(at[i] != NOWHERE, at[i], place.origin));
-      UNROLL for (uint i = 0u; i < BATCH; ++i) tile[striped_slot(first + i)] = pick(at[i] != NOWHERE, x[i], PADDING);
+      UNROLL for (uint i = 0u; i < BATCH; ++i) tile[BANKED(striped_slot(first + i))] = pick(at[i] != NOWHERE, x[i], PADDING);
     }
   $load_whole
   } else {
@@ -311,7 +320,7 @@ $whole_tiles$function void load_tile($BUFFERS $TILE Job job, Place place, bool s
     UNROLL for (uint i = 0u; i < ITEMS; ++i) {
       x[i] = i * THREADS < place.left ? fetch($buffers place.own + i * THREADS) : PADDING;
     }
-    UNROLL for (uint i = 0u; i < ITEMS; ++i) tile[striped_slot(i)] = x[i];
+    UNROLL for (uint i = 0u; i < ITEMS; ++i) tile[BANKED(striped_slot(i))] = x[i];
   }
   $barrier;
 }
@@ -320,12 +329,12 @@ $function void store_tile($BUFFERS $TILE Job job, Place place, bool short_rows) 
   if (short_rows) {
     for (uint i = 0u; i < ITEMS; ++i) {
       const uint index = locate($buffers job, place, RANK + i * THREADS);
-      if (index != NOWHERE) put($buffers index, tile[striped_slot(i)]);
+      if (index != NOWHERE) put($buffers index, tile[BANKED(striped_slot(i))]);
     }
   $store_whole
   } else {
     Item x[REGISTERS];
-    UNROLL for (uint i = 0u; i < ITEMS; ++i) x[i] = tile[striped_slot(i)];
+    UNROLL for (uint i = 0u; i < ITEMS; ++i) x[i] = tile[BANKED(striped_slot(i))];
     UNROLL for (uint i = 0u; i < ITEMS; ++i) {
       if (i * THREADS < place.left) put($buffers place.own + i * THREADS, x[i]);
     }
