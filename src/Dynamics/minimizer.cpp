@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <numeric>
 
 #include <lanewise/Dynamics/minimizer.hpp>
 #include <lanewise/Dynamics/molecules.hpp>
@@ -14,14 +15,21 @@ constexpr std::size_t remembered_steps = 6;
 constexpr double longest_move = 0.2;  ///< of any atom in one iteration, in Angstrom
 constexpr int most_retreats = 12;
 
+/// The sum does not depend on the number of threads.
 double inner(const Field& a, const Field& b) {
-  double sum = 0;
-  for (std::size_t atom = 0; atom < a.size(); ++atom) sum += dot(a[atom], b[atom]);
-  return sum;
+  std::vector<double> sums(divide_up(std::ssize(a), host_grain));
+  in_host_ranges(std::ssize(a), [&](std::int64_t begin, std::int64_t end) {
+    double sum = 0;
+    for (std::int64_t atom = begin; atom < end; ++atom) sum += dot(a[atom], b[atom]);
+    sums[begin / host_grain] = sum;
+  });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 void add(Field& target, double times, const Field& other) {
-  for (std::size_t atom = 0; atom < target.size(); ++atom) target[atom] += times * other[atom];
+  in_host_ranges(std::ssize(target), [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t atom = begin; atom < end; ++atom) target[atom] += times * other[atom];
+  });
 }
 
 void scale(Field& field, double factor) {
@@ -65,9 +73,9 @@ Minimized minimize(const Groups& groups, const Landscape& landscape, Field& posi
   };
   const auto lower_along = [&](const Point& from, Field moves) -> std::optional<Point> {
     project_forces(groups, from.positions, moves);
-    double longest = 0;
-    for (const Vec3d move : moves) longest = std::max(longest, length(move));
-    scale(moves, std::min(1.0, longest_move / longest));
+    double longest_square = 0;
+    for (const Vec3d move : moves) longest_square = std::max(longest_square, dot(move, move));
+    scale(moves, std::min(1.0, longest_move / std::sqrt(longest_square)));
     for (int retreat = 0; retreat < most_retreats; ++retreat, scale(moves, 0.25)) {
       Point trial{from.positions, {}, 0};
       if (move_within_constraints(groups, trial.positions, moves) >= 0) continue;

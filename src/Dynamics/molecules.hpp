@@ -2,6 +2,8 @@
 /// A topology's molecules and constraints on the host, for setting up and minimising.
 #pragma once
 
+#include <functional>
+
 #include <lanewise/Dynamics/groups.hpp>
 #include <lanewise/Neighbors/cell.hpp>
 
@@ -20,6 +22,10 @@ struct Molecules {
   /// Moves atoms by cell vectors to the images that they are joined to.
   void make_whole(const Cell& cell, std::vector<Vec3d>& positions) const;
 };
+
+/// Calls `body(begin, end)` on the host's threads for pieces of [0, count) that are `host_grain` long.
+inline constexpr int host_grain = 1024;
+void in_host_ranges(std::int64_t count, const std::function<void(std::int64_t, std::int64_t)>& body);
 
 /// Adds `moves` to the positions, corrected so that the constraints hold, and places the virtual sites. All atoms weigh
 /// the same here. Returns an atom whose constraints could not be met, or -1.

@@ -67,7 +67,6 @@ struct SortBuckets {
   int tile;
   int tile_count;
   float samples_per_bucket;
-
   int capacity;
 
   /// After the sorter's comes each position's source.
@@ -81,8 +80,7 @@ struct SortBuckets {
       const int edge = context.block() + side;
       const bool last = edge == context.blocks();
       const int number = last ? 0 : static_cast<int>(static_cast<float>(edge) * samples_per_bucket);
-      const Pivot sample{static_cast<const unsigned*>(samples.values)[number],
-                         sorter.order.digest_at(samples.keys, number)};
+      const Pivot sample = pivot_near(number);
       pivots[side] = edge == 0 ? Pivot{} : (last ? Pivot{static_cast<Bits>(count), ~Bits{0}} : sample);
     }
     Cut cuts[2];
@@ -106,6 +104,16 @@ struct SortBuckets {
   }
 
  private:
+  /// A sample or, if a long run of its ties ends within half a bucket, that end: a bucket of two runs sorts slowly.
+  LANEWISE_DEVICE Pivot pivot_near(int number) const {
+    const int reach = static_cast<int>(samples_per_bucket / 2);
+    const Bits digest = sorter.order.digest_at(samples.keys, number);
+    const bool ties_before = sorter.order.digest_at(samples.keys, larger(number - reach, 0)) == digest;
+    const bool ties_after = sorter.order.digest_at(samples.keys, smaller(number + reach, tile - 1)) == digest;
+    const unsigned position = static_cast<const unsigned*>(samples.values)[number];
+    return {ties_before == ties_after ? position : (ties_before ? static_cast<unsigned>(count) : 0U), digest};
+  }
+
   LANEWISE_DEVICE Pivot key_at(int position) const {
     return {static_cast<Bits>(position), sorter.order.digest_at(tiles.keys, position)};
   }
@@ -207,7 +215,6 @@ bool sort_through_tiles(Stream& stream, const SortJob& job, const JobOrder<Bits>
                     tile,
                     tiles,
                     static_cast<float>(tile) / static_cast<float>(buckets),
-
                     capacity});
   return true;
 }
