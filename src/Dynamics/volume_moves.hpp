@@ -11,7 +11,10 @@
 namespace lanewise::detail {
 
 struct VolumeMoves {
-  double largest_change = 0;
+  static constexpr double limit = 0.4;
+
+  double largest_change = 0;  ///< of the volume's logarithm, so that it need not follow the volume and bias it
+
   int attempts = 0;
   int acceptances = 0;
 
@@ -25,20 +28,22 @@ struct VolumeMoves {
                               int molecules) const {
     const RandomWords words = draw(thermostat.seed, RandomUse::barostat, 0, step);
     const auto uniform = [&](int word) { return (words.word[word] + 0.5) / 4294967296.0; };
-    const double change = largest_change * (2 * uniform(0) - 1);
+    const double growth = largest_change * (2 * uniform(0) - 1);
+    const double change = volume * std::expm1(growth);
+
     const double thermal_energy = constants::real_units.boltzmann * thermostat.temperature;
-    return {volume + change, thermal_energy * (molecules * std::log1p(change / volume) - std::log(uniform(1))) -
+    return {volume + change, thermal_energy * ((molecules + 1) * growth - std::log(uniform(1))) -
                                  barostat.pressure / constants::real_units.pressure_per_energy_density * change};
   }
 
   /// Keeps the acceptance between a quarter and three quarters.
-  void note(bool accepted, double volume) {
+  void note(bool accepted) {
     ++attempts;
     acceptances += accepted ? 1 : 0;
     constexpr int enough = 10;
     const bool few = 4 * acceptances < attempts;
     if (attempts < enough || !(few || 4 * acceptances > 3 * attempts)) return;
-    *this = {std::min(few ? largest_change / 1.2 : largest_change * 1.2, volume / 4)};
+    *this = {std::min(few ? largest_change / 1.2 : largest_change * 1.2, limit)};
   }
 };
 
