@@ -119,7 +119,6 @@ int run_command(const RunOptions& options) {
   const Input input = read_input(options);
   const Stream stream{options.compute.device()};
   release_thread_stacks(stream.device());
-
   RunFiles files{input, options};
   Progress progress = files.load_checkpoint().value_or(Progress{});
   const bool restored = progress.begun();

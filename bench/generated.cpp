@@ -126,7 +126,6 @@ class TileCases {
                                usual.keys_per_lane >> halvings);
       }
       if (row.note.empty()) continue;
-
       if (const auto native = native_times().find(tile); native != native_times().end()) {
         row.peer = "lanewise-native";
         row.peer_time = native->second;

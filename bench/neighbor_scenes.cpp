@@ -132,7 +132,6 @@ std::optional<Scene> protein(std::uint64_t seed) {
   for (Vec3d triple{}; numbers >> triple.x >> triple.y >> triple.z;) triples.push_back(triple);
   const Vec3d edges = triples.at(2 * atoms);
   std::vector<Vec3d> positions;
-
   for (const Vec3d offset : {Vec3d{}, Vec3d{edges.x, 0, 0}, Vec3d{0, edges.y, 0}, Vec3d{edges.x, edges.y, 0}}) {
     for (std::size_t atom = 0; atom < atoms; ++atom) positions.push_back(triples[atom] + offset);
   }

@@ -34,7 +34,6 @@ std::vector<Entry> row_by_brute_force(const Scene& scene, int atom, double cutof
   const Vec3d a = cell.vectors[0];
   const Vec3d b = cell.vectors[1];
   const Vec3d c = cell.vectors[2];
-
   const auto reciprocal = [&](int axis, Vec3d normal) {
     return cell.periodic[axis] ? 1 / dot(normal, cell.vectors[axis]) * normal : Vec3d{};
   };
@@ -143,7 +142,6 @@ void time_case(Session& session, const Case& timed, const Scene& scene) {
     if (const auto vesin = time_vesin(stream, scene, options.cutoff)) {
       // On a GPU, vesin misses a few pairs in ten million that it finds on the CPU.
       require_right(std::abs(vesin->pairs - pairs) <= (on_cpu ? 0 : pairs / 200'000),
-
                     fmt::format("{}: {} pairs, and {} from vesin", timed.name, pairs, vesin->pairs));
       row.peer = "vesin";
       row.peer_time = vesin->microseconds;

@@ -44,7 +44,6 @@ void pme_suite(Session& session) {
   const bool on_cpu = session.stream.device().platform == Platform::cpu;
   release_thread_stacks(session.stream.device());  // as `lanewise run` does
   std::vector<Job> jobs;
-
   const auto add = [&](const std::string& name, std::optional<Molecules> molecules, Ensemble ensemble, double step) {
     if (!molecules) return;
     const int atoms = molecules->topology.atoms();

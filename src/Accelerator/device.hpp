@@ -37,7 +37,6 @@ struct Device {
   int max_block_threads = 1;
   std::size_t shared_bytes = 0;  ///< the most that one block can have
   std::size_t memory_bytes = 0;  ///< the most that a Stream made on this object allocates; lower it for a budget
-
   Schedule schedule = Schedule::forward;  ///< emulator only
   std::uint32_t seed = 1;                 ///< emulator only
 };

@@ -32,7 +32,6 @@ class OutOfMemory : public Error {
   explicit OutOfMemory(const std::string& doing) : Error{"out of memory: " + doing} {}
 
   /// The size of the allocation, or 0 if that is not known.
-
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:

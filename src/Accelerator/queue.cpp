@@ -12,7 +12,6 @@ Allocation Queue::allocate(std::size_t bytes) {
   // An overcommitting kernel would grant more than the machine has, and kill the process when it is touched.
   const bool fits = bytes <= device_.memory_bytes && allocated_bytes() + bytes <= device_.memory_bytes;
   Allocation memory = fits ? try_allocate(bytes) : Allocation{};
-
   if (!memory) throw OutOfMemory{bytes, device_.name};
   usage_->peak = std::max(usage_->peak, usage_->bytes += bytes);
   std::byte* const data = memory.get();

@@ -83,7 +83,6 @@ class Queue {
   std::shared_ptr<Usage> usage_ = std::make_shared<Usage>();
   Allocation scratch_;
   std::size_t scratch_bytes_ = 0;
-
   Allocation mailbox_;
   Allocation fault_flags_;
   std::vector<std::string_view> fault_messages_;

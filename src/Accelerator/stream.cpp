@@ -47,7 +47,6 @@ Stream Stream::side_stream() const {
     side.queue_ = make_queue(device(), nullptr, true);
     side.queue_->share_usage_of(*queue_);
   }
-
   return side;
 }
 
@@ -71,7 +70,6 @@ Graph Stream::capture(const std::function<void()>& work) {
   queue_->begin_capture();
   auto of_native_graphs = std::exchange(queue_->captured_scratch, {});
   const auto take_scratch = [&] { return std::exchange(queue_->captured_scratch, std::move(of_native_graphs)); };
-
   try {
     work();
   } catch (...) {

@@ -104,7 +104,6 @@ class AtomicEngine final : public Engine {
     for (int place = 0; place < atoms_; ++place) labels[place] = {state.wraps[place], state.ids[place]};
     begin_restoring(state);
     state_.integrator = integrator();
-
     lanewise::copy(stream_, state.list_positions, per_atom(state_.current.positions));
     rebuild_at(state.step);
     lanewise::copy(stream_, state.positions, per_atom(state_.spare.positions));

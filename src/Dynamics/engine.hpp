@@ -97,7 +97,6 @@ class Engine {
   void queue_cycle(int steps);
   void grow_list_if_full();
   void read_control();
-
   void adapt_cycle();
 
   StepControl control_{};  // as last read

@@ -157,7 +157,6 @@ class MolecularEngine final : public Engine {
       settle_at(first, velocities);
       throw;
     }
-
     settle_at(positions, velocities);
     return result;
   }
@@ -189,10 +188,8 @@ class MolecularEngine final : public Engine {
             "the state has no barostat's step");
     begin_restoring(state);
     state_.integrator = integrator();
-
     forces_.set_cell(state.cell, state.mesh);
     last_move_ = state.step;
-
     volume_moves_ = {state.volume_step, state.attempts, state.acceptances};
     lanewise::copy(stream_, state.list_positions, per_atom(state_.atoms.positions));
     rebuild_at(state.step);
@@ -303,7 +300,6 @@ class MolecularEngine final : public Engine {
     }
     anchors_ = memory_.copy_of(anchors);
     before_move_ = memory_.zeros<Vec3d>(atoms_);
-
     // Near the spread of a liquid's volume.
     volume_moves_.largest_change = std::min(2 / std::sqrt(cell().volume()), VolumeMoves::limit);
   }
@@ -317,7 +313,6 @@ class MolecularEngine final : public Engine {
       drop_graphs();
       forces_.set_cell(old_cell, mesh);
     }
-
     const double old_energy = energy(checked(evaluate({})));
     Langevin thermostat = options_.thermostat.value_or(Langevin{});
     thermostat.seed = state_.integrator.seed;
@@ -356,7 +351,6 @@ class MolecularEngine final : public Engine {
   MolecularState state_{};
   VolumeMoves volume_moves_;
   std::int64_t last_move_ = 0;  // the step up to which the barostat has made its attempts
-
   const Anchors* anchors_ = nullptr;
   Vec3d* before_move_ = nullptr;
   Vec3d fixed_point_{};  // of the scaling

@@ -97,7 +97,6 @@ class Engine;
 /// whenever it is measured. Results are finite, and in the atom order of the System.
 ///
 /// After an OutOfMemory the trajectory can go on unchanged from step(). A restore() that failed must be repeated.
-
 class Simulation {
  public:
   /// @throws InvalidInput for values out of range, and for atoms so close that their force is not finite.

@@ -94,7 +94,6 @@ void draw_velocities(System& system, double temperature, const constants::UnitSy
   const auto mass = [&](int atom) { return system.masses[system.types[atom]]; };
   const std::uint64_t key = seed ^ digest_of(system.positions);
   Vec3d momentum{};
-
   double total_mass = 0;
   for (int atom = 0; atom < atoms; ++atom) {
     system.velocities[atom] = 1 / std::sqrt(mass(atom)) * normals(draw(key, RandomUse::velocities, atom)).as<double>();

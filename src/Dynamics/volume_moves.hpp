@@ -14,7 +14,6 @@ struct VolumeMoves {
   static constexpr double limit = 0.4;
 
   double largest_change = 0;  ///< of the volume's logarithm, so that it need not follow the volume and bias it
-
   int attempts = 0;
   int acceptances = 0;
 
@@ -30,7 +29,6 @@ struct VolumeMoves {
     const auto uniform = [&](int word) { return (words.word[word] + 0.5) / 4294967296.0; };
     const double growth = largest_change * (2 * uniform(0) - 1);
     const double change = volume * std::expm1(growth);
-
     const double thermal_energy = constants::real_units.boltzmann * thermostat.temperature;
     return {volume + change, thermal_energy * ((molecules + 1) * growth - std::log(uniform(1))) -
                                  barostat.pressure / constants::real_units.pressure_per_energy_density * change};

@@ -42,7 +42,6 @@ void VerletList::reserve(Stream& stream, int entries) {
   const int quads = entries == 0 ? 0 : 2 * divide_up(entries + entries / 8, 8);
   const std::int64_t rows = round_up(atoms_, constants::AmdCdnaWarp::size);
   view_ = {counts_.data()};  // without room, in case an allocation fails
-
   neighbors_.grow(stream, rows * quads);
   if (has_images_) images_.grow(stream, rows * quads);
   const bool interleaved = stream.device().platform != Platform::cpu;

@@ -141,7 +141,6 @@ struct PlaceSites : SiteJob {
   LANEWISE_HOST_DEVICE void operator()(std::int64_t sorted) const {
     const int atom = order[sorted];
     const Vec3d position = atoms.positions[atom];
-
     const Grid& grid = frame->grid;
     const Placement placement{periodic ? grid.cell.combine(grid.locate(position).wrap.as<double>()) : Vec3d{},
                               static_cast<int>(sorted)};

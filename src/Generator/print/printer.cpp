@@ -110,7 +110,6 @@ class Printer {
             {"banks", std::string{shape_.swizzles() ? swizzled_text : padded_text}},
             {"bank_period", number(std::max(shape_.keys_per_lane, items_in_banks))},
             {"bank_turns", number(std::min(shape_.keys_per_lane, items_in_banks))},
-
             {"in_tile", std::has_single_bit(static_cast<unsigned>(shape_.warps)) ? "true" : "slot < SLOTS"},
             {"sub_groups", choice + by_exchange(checked_sub_groups, no_sub_groups)},
             {"merge_slab", by_exchange(merge_slab)},

@@ -75,7 +75,6 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
       forget_last_search();  // which has been counted as done
       throw;
     }
-
     if (rules_.stores_geometry() && arrays().capacity > 0) kernels.refresh(stream_, job_);
   });
 }
