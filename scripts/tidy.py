@@ -35,7 +35,9 @@ def translation_units(database: Path) -> dict[Path, Path]:
 def built_from(build_dir: Path) -> dict[Path, list[Path]]:
     """Maps each compiled file to the files that it read, as far as Ninja has recorded them."""
     listing = subprocess.run(["ninja", "-C", str(build_dir), "-t", "deps"], capture_output=True, text=True, check=False)
-    records = ([build_dir / line.strip() for line in record.splitlines()[1:]] for record in listing.stdout.split("\n\n"))
+    records = (
+        [build_dir / line.strip() for line in record.splitlines()[1:]] for record in listing.stdout.split("\n\n")
+    )
     return {files[0].resolve(): files for files in records if files}
 
 

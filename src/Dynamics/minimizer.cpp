@@ -3,6 +3,7 @@
 #include <deque>
 #include <numeric>
 
+#include <lanewise/Accelerator/intrinsics.hpp>
 #include <lanewise/Dynamics/minimizer.hpp>
 #include <lanewise/Dynamics/molecules.hpp>
 

@@ -2,6 +2,7 @@
 
 #include <lanewise/Accelerator/cpu_launch.hpp>
 #include <lanewise/Accelerator/device.hpp>
+#include <lanewise/Accelerator/intrinsics.hpp>
 #include <lanewise/Dynamics/molecules.hpp>
 
 namespace lanewise::detail {

@@ -40,7 +40,7 @@ struct VolumeMoves {
     acceptances += accepted ? 1 : 0;
     constexpr int enough = 10;
     const bool few = 4 * acceptances < attempts;
-    if (attempts < enough || !(few || 4 * acceptances > 3 * attempts)) return;
+    if (attempts < enough || (!few && 4 * acceptances <= 3 * attempts)) return;
     *this = {std::min(few ? largest_change / 1.2 : largest_change * 1.2, limit)};
   }
 };

@@ -81,6 +81,7 @@ MolecularForces::MolecularForces(Stream stream, const ForceField& field, const C
 template <class Real>
 DirectJob<Real> MolecularForces::make_direct(const Topology& topology, double cutoff) {
   std::vector<ForceCoefficients<Real>> table;
+  table.reserve(topology.lennard_jones.size());
   for (const PairCoefficients pair : topology.lennard_jones)
     table.push_back({static_cast<Real>(for_forces(pair).repulsion), static_cast<Real>(for_forces(pair).attraction)});
   return {list_.view(),

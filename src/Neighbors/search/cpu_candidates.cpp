@@ -7,6 +7,7 @@
 // These would add to the build, and gain nothing on vectors of eight.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3 | HWY_AVX3_DL)
 #undef HWY_TARGET_INCLUDE
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it names a file
 #define HWY_TARGET_INCLUDE <lanewise/Neighbors/search/cpu_candidates.cpp>
 #include <hwy/foreach_target.h>  // IWYU pragma: keep
 //
