@@ -107,13 +107,13 @@ class TileCases {
       : session_{session}, processor_{processor}, pairs_{pairs} {}
 
   /// Each tile gets a block of its own size, or shares one warp with others. GLSL, whose blocks want for warps, also
-  /// enters with half the keys in a lane.
+  /// enters with half the pairs in a lane.
   void time(Rig& rig, const Shape& usual, const std::string& name) {
     TileTimer timer{rig, processor_, pairs_, session_.seed};
     for (const int tile : pairs_ ? std::vector{256, 1024, 4096} : std::vector{256, 1024, 4096, 8192, 3072}) {
       if (!session_.wants(name, tile)) continue;
       Row row{name, tile, HUGE_VAL};
-      for (int halvings = 0; halvings <= (usual.target == Target::glsl ? 1 : 0); ++halvings) {
+      for (int halvings = 0; halvings <= (usual.target == Target::glsl && pairs_ ? 1 : 0); ++halvings) {
         Options options = options_for(pairs_);
         options.keys_per_lane = usual.keys_per_lane >> halvings;
         options.warps = std::max(tile / (usual.lanes * (usual.keys_per_lane >> halvings)), 1);

@@ -36,11 +36,11 @@ struct Shape {
     return static_cast<int>(std::bit_ceil(static_cast<unsigned>(item_words())));
   }
 
-  /// Whether shared memory is permuted in place of being padded. Under Vulkan, its size limits how many blocks an H100
-  /// runs together.
+  /// Whether shared memory is permuted in place of being padded. That costs instructions, and pays only where a
+  /// multiprocessor then holds markedly more blocks: under Vulkan, an H100 acts as if it had 48 KiB for all of them.
   [[nodiscard]] bool swizzles() const {
-    return target == Target::glsl && preset == Preset::nvidia &&
-           std::has_single_bit(static_cast<unsigned>(keys_per_lane));
+    return target == Target::glsl && preset == Preset::nvidia && item_words() == 1 && keys_per_lane == lanes &&
+           warps >= 2 && warps <= 4;
   }
 
   /// The items from one lane's place in shared memory to the next. An odd number avoids bank conflicts.

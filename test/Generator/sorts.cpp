@@ -132,7 +132,8 @@ BOOST_AUTO_TEST_CASE(descending_signed_keys_in_a_shape_without_powers_of_two) {
   check_shape<std::int32_t>(
       *this, {.key = KeyType::i32, .descending = true, .preset = Preset::nvidia, .keys_per_lane = 7, .warps = 10});
   if (generator_device().target == Target::glsl)  // whose shared memory is permuted on NVIDIA
-    check_shape<std::uint32_t>(*this, {.preset = Preset::nvidia, .keys_per_lane = 8, .warps = 3});
+    check_shape<std::uint32_t>(*this,
+                               {.preset = Preset::nvidia, .keys_per_lane = generator_device().lanes, .warps = 3});
 }
 
 BOOST_AUTO_TEST_CASE(doubles_with_narrow_values_through_local_memory) {

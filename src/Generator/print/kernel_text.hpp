@@ -33,7 +33,7 @@ inline constexpr std::string_view padded_text = R"(#define BANKED(slot) (slot)  
 #define OWN(i) (RANK * PITCH + (i)))";
 
 inline constexpr std::string_view swizzled_text =
-    R"(#define BANKED(slot) ((slot) ^ (slot) / $bank_period % $bank_turns)  // avoids bank conflicts without padding
+    R"(#define BANKED(slot) ((slot) ^ (slot) / ITEMS % ITEMS)  // avoids bank conflicts without padding
 #define OWN(i) (BANKED(RANK * PITCH) ^ (i)))";
 
 /// What a dialect that checks every access to a buffer adds to kernel_text.

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <lanewise/Constants/warp.hpp>
 #include <lanewise/Generator/generate.hpp>
 #include <lanewise/Generator/print/dialect.hpp>
 #include <lanewise/Generator/print/items.hpp>
@@ -97,7 +96,6 @@ class Printer {
         shape_.exchange != Exchange::automatic
             ? "\n"
             : fmt::format("\n#if {}\n#define SHUFFLES 1\n#else\n#define SHUFFLES 0\n#endif\n\n", dialect_.has_shuffles);
-    const int items_in_banks = constants::NvidiaWarp::size / shape_.vector_words();
     return {{"description", fmt::format("{} keys{}, {} first", word_for(shape_.key), values,
                                         shape_.descending ? "largest" : "smallest")},
             {"manifest", shape_.name + ".json"},
@@ -108,8 +106,6 @@ class Printer {
             {"batch", number(std::gcd(shape_.keys_per_lane, 8))},
             {"pitch", number(shape_.pitch())},
             {"banks", std::string{shape_.swizzles() ? swizzled_text : padded_text}},
-            {"bank_period", number(std::max(shape_.keys_per_lane, items_in_banks))},
-            {"bank_turns", number(std::min(shape_.keys_per_lane, items_in_banks))},
             {"in_tile", std::has_single_bit(static_cast<unsigned>(shape_.warps)) ? "true" : "slot < SLOTS"},
             {"sub_groups", choice + by_exchange(checked_sub_groups, no_sub_groups)},
             {"merge_slab", by_exchange(merge_slab)},
