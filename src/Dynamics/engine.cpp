@@ -57,8 +57,8 @@ void Engine::advance(std::int64_t steps) {
 void Engine::queue_repeated(int key, const std::function<void()>& work) {
   const auto [place, is_new] = graphs_.try_emplace(key);
   if (is_new) return work();
-  std::optional<Graph>& graph = place->second;
-  if (!graph) graph = stream_.capture(work);
+  std::unique_ptr<Graph>& graph = place->second;
+  if (!graph) graph = std::make_unique<Graph>(stream_.capture(work));
   graph->replay();
 }
 

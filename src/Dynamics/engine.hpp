@@ -104,7 +104,7 @@ class Engine {
   int cycle_steps_ = 8;
   bool interrupted_ = false;
 
-  std::map<int, std::optional<Graph>> graphs_;
+  std::map<int, std::unique_ptr<Graph>> graphs_;  // null after the first turn
 };
 
 std::unique_ptr<Engine> make_atomic_engine(const Stream& stream, const System& system, const LennardJones& potential,
