@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <lanewise/Dynamics/atomic_kernels.hpp>
+#include <lanewise/Dynamics/engine.hpp>
 
 namespace lanewise::detail {
 namespace {

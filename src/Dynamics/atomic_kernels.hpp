@@ -4,7 +4,8 @@
 
 #include <variant>
 
-#include <lanewise/Dynamics/engine.hpp>
+#include <lanewise/Dynamics/integrator.hpp>
+#include <lanewise/Dynamics/step_control.hpp>
 #include <lanewise/Forces/pair_pass.hpp>
 #include <lanewise/Neighbors/pair_geometry.hpp>
 

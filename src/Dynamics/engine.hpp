@@ -12,8 +12,6 @@
 
 namespace lanewise::detail {
 
-enum class Quantity { positions, velocities, forces };
-
 class Engine {
  public:
   Engine(const Engine&) = delete;

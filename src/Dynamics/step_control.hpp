@@ -13,6 +13,9 @@ namespace lanewise::detail {
 
 inline constexpr int most_steps_in_cycle = 80;
 
+/// What the host can fetch for each atom.
+enum class Quantity { positions, velocities, forces };
+
 struct StepControl {
   std::int64_t step;    ///< at the start of the cycle
   std::int64_t stop;    ///< steps from this one on do nothing in this cycle
