@@ -9,6 +9,7 @@
 #include <lanewise/Formats/amber_netcdf.hpp>
 #include <lanewise/Formats/fields.hpp>
 #include <lanewise/Formats/line_reader.hpp>
+#include <lanewise/Formats/netcdf_header.hpp>
 
 namespace lanewise::formats {
 namespace {
@@ -24,6 +25,7 @@ void check(int status) {
 class Dataset {
  public:
   explicit Dataset(std::string bytes) : bytes_{std::move(bytes)} {
+    if (is_classic()) check_netcdf_header(bytes_);
     // The library reads a header in blocks, past the end of a file that holds little else. As data, this is NaN.
     constexpr std::size_t small = 16 << 10;
     if (bytes_.size() < small) bytes_.append(small, '\xFF');
@@ -70,6 +72,9 @@ class Dataset {
   }
 
  private:
+  /// The other form is HDF5, which may be compressed.
+  [[nodiscard]] bool is_classic() const { return bytes_.starts_with("CDF"); }
+
   [[nodiscard]] std::size_t size_of(int variable, const char* name, std::size_t most) const {
     int rank = 0;
     check(nc_inq_varndims(id_, variable, &rank));
@@ -82,6 +87,8 @@ class Dataset {
       size *= std::min(extent, most + 1);
       if (size > most) refuse("'{}' is above the limit of {} values", name, most);
     }
+    if (is_classic() && size > bytes_.size())
+      refuse("the file is cut short: it cannot hold the {} values of '{}'", size, name);
     return size;
   }
 
@@ -93,14 +100,14 @@ class Dataset {
 
 bool is_netcdf(const std::filesystem::path& path) {
   constexpr std::array<std::string_view, 4> signatures{"CDF\x01", "CDF\x02", "CDF\x05", "\x89HDF"};
-  return std::ranges::count(signatures, read_bytes(path, 4)) > 0;
+  std::error_code missing;
+  return !std::filesystem::is_fifo(path, missing) && std::ranges::count(signatures, read_bytes(path, 4)) > 0;
 }
 
 AmberRestart read_netcdf_restart(const std::filesystem::path& path) {
-  std::string bytes = read_bytes(path, max_file_bytes + 1);
-  if (bytes.size() > max_file_bytes)
+  if (is_longer_than(path, max_file_bytes))
     refuse("the file is above the limit of {} GiB for a restart", max_file_bytes >> 30);
-  const Dataset file{std::move(bytes)};
+  const Dataset file{read_bytes(path, max_file_bytes)};
   if (const std::string conventions = file.conventions(); conventions.find("AMBERRESTART") == std::string::npos) {
     refuse("this NetCDF file is {}, not an Amber restart",
            conventions.find("AMBER") == std::string::npos ? "of another kind" : "a trajectory");
@@ -117,7 +124,7 @@ AmberRestart read_netcdf_restart(const std::filesystem::path& path) {
   const std::vector<Vec3d> angles = file.vectors("cell_angles", 1);
   if (lengths.size() != angles.size()) refuse("a box needs both 'cell_lengths' and 'cell_angles'");
   if (!lengths.empty()) cell = amber_box(lengths[0], angles[0]);
-  for (const double time : file.values("time", 1)) restart.time = femtoseconds_per_picosecond * time;
+  for (const double time : file.values("time", 1)) restart.time = in_range(femtoseconds_per_picosecond * time, "time");
   return restart;
 }
 

@@ -19,7 +19,7 @@ inline Cell amber_box(Vec3d lengths, Vec3d angles) {
   return cell;
 }
 
-/// Whether a file starts as NetCDF does, in its classic or its HDF5 form.
+/// Whether a file starts as NetCDF does, in its classic or its HDF5 form. Looking would use up a pipe, so that is text.
 bool is_netcdf(const std::filesystem::path& path);
 
 AmberRestart read_netcdf_restart(const std::filesystem::path& path);

@@ -18,6 +18,7 @@ constexpr std::size_t vector_width = 3 * field_width;
 
 /// Appends the one or two vectors of a line.
 void parse_line(std::string_view line, std::string_view what, std::vector<Vec3d>& vectors) {
+  refuse_tabs(line);
   if (line.find('*') != std::string_view::npos)
     refuse("a {} overflowed its field when the file was written, and is lost", what);
   if (line.size() != vector_width && line.size() != 2 * vector_width)
@@ -65,7 +66,7 @@ AmberRestart read_text_restart(LineReader& lines) {
   if (header[0].starts_with('%')) refuse("this is a topology, not a restart");
   const std::size_t atoms = parse_count(header[0], "atom count", max_topology_atoms);
   if (atoms == 0) refuse("the file has no atoms");
-  if (header.size() > 1) restart.time = femtoseconds_per_picosecond * parse_real(header[1], "time");
+  if (header.size() > 1) restart.time = in_range(femtoseconds_per_picosecond * parse_real(header[1], "time"), "time");
 
   positions = read_block(lines, atoms, "coordinate");
   if (positions.size() != atoms) refuse("{} atoms declared, {} found", atoms, positions.size());

@@ -42,7 +42,9 @@ int nearest_element(double mass) {
 std::array<Vec3d, 3> vectors_from_parameters(Vec3d lengths, Vec3d angles) {
   if (std::min({lengths.x, lengths.y, lengths.z}) < 0) throw InvalidInput{"a cell length is negative"};
   const double sum = angles.x + angles.y + angles.z;
-  if (sum >= 360 || 2 * std::max({angles.x, angles.y, angles.z}) >= sum) {
+  constexpr double flat = 1e-9;  // gemmi throws an error of its own if a sine underflows
+  if (sum >= 360 || std::min({angles.x, angles.y, angles.z}) < flat ||
+      2 * std::max({angles.x, angles.y, angles.z}) >= sum) {
     throw InvalidInput{"singular cell: no cell has these three angles"};
   }
   const gemmi::UnitCell cell{lengths.x, lengths.y, lengths.z, angles.x, angles.y, angles.z};

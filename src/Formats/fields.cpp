@@ -58,6 +58,11 @@ std::string_view columns(std::string_view line, std::size_t first, std::size_t w
   return trim(line.substr(std::min(first, line.size()), width));
 }
 
+void refuse_tabs(std::string_view line) {
+  if (const std::size_t tab = line.find('\t'); tab != std::string_view::npos)
+    refuse("a tab in column {}: this format has fixed columns, which need spaces", tab + 1);
+}
+
 bool is_digits(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
@@ -74,6 +79,15 @@ double parse_real(std::string_view field, std::string_view what) {
   if (status != std::errc{}) refuse("the {} {} is out of range", what, excerpt(field));
   if (!std::isfinite(value)) refuse("the {} {} is not finite", what, excerpt(field));
   return value;
+}
+
+double in_range(double value, std::string_view what) {
+  if (!std::isfinite(value)) refuse("the {} is out of range once its unit is converted", what);
+  return value;
+}
+
+Vec3d in_range(Vec3d vector, std::string_view what) {
+  return {in_range(vector.x, what), in_range(vector.y, what), in_range(vector.z, what)};
 }
 
 std::int64_t parse_count(std::string_view field, std::string_view what, std::int64_t limit) {

@@ -48,11 +48,18 @@ void split(std::string_view text, Fields& fields);
 /// The trimmed text of `width` columns from `first`, counted from 0. It is empty past the end of the line.
 std::string_view columns(std::string_view line, std::size_t first, std::size_t width);
 
+/// Refuses a tab in a line of fixed columns. Its width is unknown, and a wrong guess can cut the sign off a number.
+void refuse_tabs(std::string_view line);
+
 /// Whether `text` is one or more digits and nothing else.
 bool is_digits(std::string_view text);
 
 /// A finite number, which may have a plus sign or a Fortran exponent. `what` names it in a refusal.
 double parse_real(std::string_view field, std::string_view what);
+
+/// `value`, unless converting it from the file's unit made it overflow.
+double in_range(double value, std::string_view what);
+Vec3d in_range(Vec3d vector, std::string_view what);
 
 /// An integer from 0 to `limit`.
 std::int64_t parse_count(std::string_view field, std::string_view what, std::int64_t limit);

@@ -28,8 +28,8 @@ void add_atom(std::string_view line, Layout layout, Structure& frame) {
   if (line.size() != length)
     refuse("the line has {} characters, but the frame's fixed columns need {}", line.size(), length);
   frame.species.emplace_back(columns(line, 10, 5));
-  frame.positions.push_back(angstroms_per_nanometre *
-                            parse_fixed_vector(line, first_number_column, layout.width, "coordinate"));
+  const Vec3d position = parse_fixed_vector(line, first_number_column, layout.width, "coordinate");
+  frame.positions.push_back(in_range(angstroms_per_nanometre * position, "coordinate"));
   if (layout.has_velocities)
     frame.velocities.push_back(parse_fixed_vector(line, velocity_column, layout.width, "velocity"));
 }
@@ -60,6 +60,7 @@ bool read_gro_frame(LineReader& lines, Structure& frame, Atoms atoms) {
 
   std::optional<Layout> layout;
   read_atom_lines(lines, parse_atom_count(*line), atoms, [&](std::string_view atom_line) {
+    refuse_tabs(atom_line);
     if (!layout) layout = find_layout(atom_line);
     add_atom(atom_line, *layout, frame);
   });

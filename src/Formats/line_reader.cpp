@@ -44,6 +44,13 @@ std::string read_bytes(const std::filesystem::path& path, std::size_t most) {
   return bytes;
 }
 
+bool is_longer_than(const std::filesystem::path& path, std::size_t bytes) {
+  const auto file = open_file(path);
+  gzdirect(file.get());  // lets zlib see that it can jump in a plain file
+  gzseek(file.get(), static_cast<z_off_t>(bytes), SEEK_SET);
+  return gzgetc(file.get()) >= 0;
+}
+
 void refuse_at(const std::filesystem::path& path, const std::optional<LineReader>& lines, const InvalidInput& error) {
   const std::int64_t line = lines ? lines->line_number() : 0;
   refuse("{}{}: {}", path.string(), line > 0 ? fmt::format(", line {}", line) : "", error.what());
@@ -81,6 +88,16 @@ std::optional<std::string_view> LineReader::next_filled() {
 void LineReader::put_back() {
   unread_ = {unread_.data() - last_line_bytes_, unread_.size() + last_line_bytes_};
   --lines_read_;
+}
+
+LineReader::Place LineReader::place() const { return {gztell(file_.get()) - std::ssize(unread_), lines_read_}; }
+
+void LineReader::go_back_to(Place place) {
+  if (gzseek(file_.get(), place.bytes, SEEK_SET) < 0)
+    refuse("cannot go back in a pipe, to a frame counted from the end");
+  unread_ = unread_.substr(0, 0);
+  lines_read_ = place.lines;
+  blank_run_bytes_ = 0;
 }
 
 void LineReader::skip_rest() {

@@ -23,6 +23,12 @@ inline constexpr std::size_t max_line_bytes = std::size_t{16} << 20;
 /// Hands out lines without trailing blanks or a byte-order mark. A line is valid until the next one is read.
 class LineReader {
  public:
+  /// A place between two lines.
+  struct Place {
+    std::int64_t bytes = 0;
+    std::int64_t lines = 0;
+  };
+
   explicit LineReader(const std::filesystem::path& path);
 
   /// The next line, or nothing at the end of the file.
@@ -33,6 +39,11 @@ class LineReader {
 
   /// Makes the line just read the next one again.
   void put_back();
+
+  /// The place before the next line.
+  [[nodiscard]] Place place() const;
+
+  void go_back_to(Place place);
 
   /// Moves past every line that is left.
   void skip_rest();
@@ -58,6 +69,9 @@ class LineReader {
 
 /// The start of a file: all of it, or else `most` bytes.
 std::string read_bytes(const std::filesystem::path& path, std::size_t most);
+
+/// Whether a file holds more than `bytes` once it is unpacked. Finding out takes no memory.
+bool is_longer_than(const std::filesystem::path& path, std::size_t bytes);
 
 /// Throws `error` again, with the file and the line that was being read before its cause.
 [[noreturn]] void refuse_at(const std::filesystem::path& path, const std::optional<LineReader>& lines,

@@ -9,6 +9,7 @@ namespace lanewise::formats {
 namespace {
 
 Cell parse_cryst1(std::string_view line) {
+  refuse_tabs(line);
   const Vec3d lengths = parse_fixed_vector(line, 6, 9, "cell length");
   const bool placeholder = lengths == Vec3d{1, 1, 1} || lengths == Vec3d{};
   if (placeholder) return {};
@@ -16,6 +17,7 @@ Cell parse_cryst1(std::string_view line) {
 }
 
 void add_atom(std::string_view line, Structure& frame) {
+  refuse_tabs(line);
   frame.positions.push_back(parse_fixed_vector(line, 30, 8, "coordinate"));
   const int element = atomic_number(columns(line, 76, 2));
   const std::string_view name = columns(line, 12, 4);
@@ -29,7 +31,8 @@ std::string record_name(std::string_view line) {
   if (!std::ranges::all_of(field, [](char c) { return is_graphic(c) || is_blank(c); })) {
     refuse("the record name in {} has a character that is not printable ASCII", excerpt(line));
   }
-  return lower_case(field.substr(0, field.find_first_of(" \t0123456789*")));
+  const auto ends_name = [](char c) { return is_blank(c) || (c >= '0' && c <= '9') || c == '*'; };
+  return lower_case({field.begin(), std::ranges::find_if(field, ends_name)});
 }
 
 }  // namespace

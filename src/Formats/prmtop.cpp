@@ -83,8 +83,6 @@ class Builder {
     if (pointers_.size() <= ifcap) refuse("%FLAG POINTERS has {} values, but needs {}", pointers_.size(), ifcap + 1);
     if (std::ranges::min(pointers_) < 0) refuse("%FLAG POINTERS has a negative value");
     if (count(natom) == 0) refuse("the file has no atoms");
-    if (count(natom) > max_topology_atoms)
-      refuse("the atom count {} is above the limit of {}", count(natom), max_topology_atoms);
     if (count(ntypes) > max_atom_types)
       refuse("the count of Lennard-Jones types {} is above the limit of {}", count(ntypes), max_atom_types);
     if (count(ifpert) > 0) refuse("a perturbation (IFPERT) is not supported");

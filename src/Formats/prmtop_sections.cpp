@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include <lanewise/Forces/topology.hpp>
 #include <lanewise/Formats/fields.hpp>
 #include <lanewise/Formats/prmtop_sections.hpp>
 
@@ -11,7 +12,8 @@ namespace lanewise::formats {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-constexpr std::int64_t max_columns = 1024;
+constexpr std::int64_t max_fields = 80;
+constexpr std::int64_t max_field_width = 1024;
 
 enum class Kind { unused, integers, reals, names };
 
@@ -97,8 +99,8 @@ Layout parse_format(std::string_view format) {
   const std::string count = letter == 0 ? "1" : text.substr(0, letter);
   const std::string width = letter == npos ? "" : text.substr(letter + 1, text.find('.') - letter - 1);
   if (is_digits(count) && is_digits(width)) {
-    const Layout layout{static_cast<std::size_t>(parse_count(count, "field count", max_columns)),
-                        static_cast<std::size_t>(parse_count(width, "field width", max_columns))};
+    const Layout layout{static_cast<std::size_t>(parse_count(count, "field count", max_fields)),
+                        static_cast<std::size_t>(parse_count(width, "field width", max_field_width))};
     if (layout.count > 0 && layout.width > 0) return layout;
   }
   refuse("the format {} is not like (10I8), (5E16.8) or (20a4)", excerpt(format));
@@ -132,20 +134,37 @@ std::size_t skip_section(LineReader& lines, const std::string& flag) {
   if (flag == "CTITLE") refuse_term();
   const bool per_atom = among(flag, {"TREE_CHAIN_CLASSIFICATION", "JOIN_ARRAY", "IROTAT", "RADII", "SCREEN"});
   std::size_t room = 0;
+  std::optional<Layout> layout;
   read_section(lines, [&](std::string_view line, const std::string& format) {
     if (term && line.find_first_not_of(" \t0.+-EeDd") != npos) refuse_term();
-    if (per_atom) room += parse_format(format).count;
+    if (!per_atom) return;
+    if (!layout) layout = parse_format(format);
+    room += layout->count;
   });
   return room;
 }
 
-PrmtopSection read_values(LineReader& lines, Kind kind) {
+/// More values than any section needs under these POINTERS, so that one which never ends is stopped early.
+std::size_t most_values(std::span<const int> pointers, Kind kind) {
+  constexpr std::size_t largest_table = 1 << 20;  // of Lennard-Jones types, or a CMAP grid
+  constexpr std::size_t longest_record = 6;
+  if (pointers.empty()) return largest_table;
+  if (kind == Kind::names) return largest_table + std::max(pointers[0], 0);
+  return largest_table + longest_record * std::max(std::ranges::max(pointers), 0);
+}
+
+PrmtopSection read_values(LineReader& lines, Kind kind, std::size_t most) {
   PrmtopSection section;
   std::optional<Layout> layout;
   read_section(lines, [&](std::string_view text, const std::string& format) {
     if (format.empty()) refuse("values come before %FORMAT");
     if (!layout) layout = parse_format(format);
     const auto [count, width] = *layout;
+    refuse_tabs(text);
+    if (kind == Kind::names && std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c > '~'; }))
+      refuse("the names in {} are not all printable ASCII, as their fixed columns need", excerpt(text));
+    if (section.names.size() + section.integers.size() + section.reals.size() > most)
+      refuse("there are more values than a %FLAG POINTERS above leaves room for");
     if (text.size() > count * width || (kind != Kind::names && text.size() % width != 0))
       refuse("the line's {} characters do not fit the columns of {}", text.size(), excerpt(format));
     for (std::size_t first = 0; first < (kind == Kind::names ? count * width : text.size()); first += width) {
@@ -176,6 +195,7 @@ PrmtopSections::PrmtopSections(LineReader& lines) {
   std::string flag;
   std::size_t room = 0;
   bool has_box = false;
+  std::span<const int> pointers;
   for (; line; line = lines.next_filled()) {
     flag = upper_case(*after("%flag", *line));
     const Kind kind = kind_of(flag);
@@ -187,13 +207,15 @@ PrmtopSections::PrmtopSections(LineReader& lines) {
         continue;
       }
       if (has(flag)) refuse("the section comes twice");
-      sections_[flag] = read_values(lines, kind);
+      sections_[flag] = read_values(lines, kind, most_values(pointers, kind));
     } catch (const InvalidInput& error) {
       refuse("%FLAG {}: {}", excerpt(flag), error.what());
     }
+    if (flag == "POINTERS") pointers = integers(flag);
+    if (!pointers.empty() && pointers[0] > max_topology_atoms)
+      refuse("the atom count {} is above the limit of {}", pointers[0], max_topology_atoms);
   }
   // CMAP and 12-6-4 terms come after the unused sections, and nothing announces them.
-  const auto pointers = integers("POINTERS");
   if ((among(flag, {"SOLVENT_POINTERS", "ATOMS_PER_MOLECULE"}) && !has_box) ||
       (room > 0 && !pointers.empty() && std::cmp_less(room, pointers[0])))
     refuse("the file is cut short in %FLAG {}", flag);

@@ -44,18 +44,33 @@ std::int64_t skip_frames(FrameReader& reader, LineReader& lines, Structure& fram
   refuse("there is no frame {}: the file has {}, counted from 0", frame, count);
 }
 
+/// What a reader needs to go on from the start of a frame.
+struct Bookmark {
+  std::int64_t frame = 0;
+  LineReader::Place place;
+  Cell cell;
+};
+
+/// Finds the end of the file, and returns to the negative `frame` from a bookmark that is at most as far before it.
+void seek_from_end(FrameReader& reader, LineReader& lines, Structure& passed, std::int64_t frame) {
+  Bookmark older, newer;
+  std::int64_t count = 0;
+  for (;; ++count) {
+    if (count % frame == 0) older = std::exchange(newer, {count, lines.place(), passed.cell});
+    if (!reader(lines, passed, Atoms::skip)) break;
+  }
+  if (frame < -count) refuse_frame(frame, count);
+  lines.go_back_to(older.place);
+  passed.cell = older.cell;
+  skip_frames(reader, lines, passed, count + frame - older.frame);
+}
+
 /// The caller owns `lines`, to learn where reading stopped.
 Structure read_frame(const std::filesystem::path& path, std::int64_t frame, std::optional<LineReader>& lines) {
   lines.emplace(path);
   FrameReader& reader = choose_reader(path);
-  if (frame < 0) {
-    Structure passed;
-    const std::int64_t count = skip_frames(reader, *lines, passed, std::numeric_limits<std::int64_t>::max());
-    if (frame < -count) refuse_frame(frame, count);
-    frame += count;
-    lines.emplace(path);
-  }
   Structure structure;
+  if (frame < 0) seek_from_end(reader, *lines, structure, frame);
   const std::int64_t skipped = skip_frames(reader, *lines, structure, frame);
   if (!reader(*lines, structure, Atoms::store)) refuse_frame(frame, skipped);
   lines->verify_checksum();

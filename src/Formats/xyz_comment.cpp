@@ -12,6 +12,7 @@ namespace lanewise::formats {
 namespace {
 
 constexpr std::size_t unclosed = std::string_view::npos;
+constexpr std::size_t max_value_bytes = std::size_t{64} << 10;
 constexpr std::array<std::string_view, 4> known_keys{"lattice", "pbc", "properties", "velocity_unit"};
 
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
@@ -85,6 +86,8 @@ std::map<std::string, std::string_view> find_values(std::string_view line) {
       if (!key.empty() || assigns_known_key(line)) refuse("a quote or bracket is not closed: {}", excerpt(line));
       break;
     }
+    if (!key.empty() && length > max_value_bytes)
+      refuse("the value of {} is longer than the limit of {} KiB", key, max_value_bytes >> 10);
     if (!key.empty() && !values.emplace(key, line.substr(0, length)).second) refuse("{} is given twice", before_last);
     before_last = last;
     last = line.substr(0, length);

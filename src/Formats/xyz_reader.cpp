@@ -19,7 +19,7 @@ Vec3d velocity_from_momentum(const Fields& fields, const XyzColumns& layout) {
   const Vec3d momentum = parse_vector(fields, *layout.momentum, "momentum");
   if (momentum == Vec3d{}) return {};
   if (mass <= 0) refuse("a momentum needs a positive mass, not {}", mass);
-  return (1 / mass) * momentum;
+  return in_range((1 / mass) * momentum, "momentum");
 }
 
 void add_atom(const Fields& fields, const XyzColumns& layout, Structure& frame) {

@@ -107,6 +107,8 @@ BOOST_AUTO_TEST_CASE(faults_in_text_are_named) {
   check_restart_refused(replaced(whole, "1000.0000000", "************"), "line 3: a coordinate overflowed");
   check_restart_refused(replaced(whole, "1000.0000000", "         NaN"), "is not finite");
   check_restart_refused(replaced(whole, "  60.0", " 190.0"), "singular cell");
+  check_restart_refused(replaced(whole, "E+00", "E+306"), "line 2: the time is out of range");
+  check_restart_refused(replaced(whole, "   7.0", "\t7.0"), "line 4: a tab in column 1");
   check_restart_refused(whole + box, "line 8: text follows the box");
 }
 
@@ -121,6 +123,16 @@ BOOST_AUTO_TEST_CASE(netcdf_reads_in_each_of_its_forms) {
   const std::string bytes = netcdf_file(NC_64BIT_OFFSET);
   for (std::size_t size = 4; size + sizeof(double) <= bytes.size(); size += 3)
     check_restart_refused(bytes.substr(0, size), "cut short");
+}
+
+BOOST_AUTO_TEST_CASE(netcdf_counts_must_fit_the_file) {
+  const std::string bytes = netcdf_file(NC_64BIT_OFFSET);
+  const auto with_byte = [&](std::size_t at, char value) { return std::string{bytes}.replace(at, 1, 1, value); };
+  const std::size_t dimensions = bytes.find("atom") - 8;
+  const std::size_t variables = bytes.find("time") - 8;
+  const std::size_t rank = bytes.find("time") + 4;
+  for (const std::size_t count : {dimensions, variables, rank})
+    check_restart_refused(with_byte(count, 0x10), "the NetCDF header is cut short or damaged");
 }
 
 BOOST_AUTO_TEST_CASE(netcdf_from_amber_matches_its_text, *boost::unit_test::precondition(has_reference_data)) {

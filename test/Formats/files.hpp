@@ -75,6 +75,12 @@ inline std::string replaced(std::string text, const std::string& from, const std
   return text;
 }
 
+inline std::string repeated(const std::string& text, int times) {
+  std::string all;
+  for (int time = 0; time < times; ++time) all += text;
+  return all;
+}
+
 /// Checks that each component is within `tolerance` of the one expected.
 inline void check_close(const Vectors& found, const Vectors& expected, double tolerance = 1e-12) {
   BOOST_REQUIRE_EQUAL(found.size(), expected.size());

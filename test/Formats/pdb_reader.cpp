@@ -62,6 +62,7 @@ BOOST_AUTO_TEST_CASE(mistakes_are_named) {
   check_refused("a.pdb", "ATOM 1 CA ALA A 1 1.0 2.0 3.0\n", "columns 31 to 38");
   check_refused("a.pdb", water.substr(0, 52), "the line ends before the coordinate does");
   check_refused("a.pdb", replaced(hexagonal, " 90.00", " 30.00") + carbon, "line 1: singular cell");
+  check_refused("a.pdb", hexagonal.substr(0, 33) + repeated(" 5e-324", 3) + '\n' + carbon, "line 1: singular cell");
   check_refused("a.pdb", replaced(hexagonal, " 20.000", "-20.000") + carbon, "negative");
   check_refused("a.pdb", "MODEL 1\n" + carbon, "MODEL has no ENDMDL");
   check_refused("a.pdb", "MODEL 1\n" + carbon + "MODEL 2\n", "line 3: MODEL follows atoms");

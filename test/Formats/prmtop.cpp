@@ -166,6 +166,21 @@ BOOST_AUTO_TEST_CASE(faults_are_named) {
     check_prmtop_refused(example().substr(0, example().find(flag) + 500), std::string{"cut short in %FLAG "} + flag);
 }
 
+BOOST_AUTO_TEST_CASE(what_shifts_columns_is_named) {
+  check_prmtop_refused(replaced(example(), "    3022", "\t3022"), "line 7: %FLAG 'POINTERS': a tab in column 1");
+  check_prmtop_refused(edited(example(), "ATOM_NAME", "C\xCE\xB1"), "are not all printable ASCII");
+}
+
+BOOST_AUTO_TEST_CASE(a_section_that_never_ends_is_stopped) {
+  const std::string head = example().substr(0, example().find("%FLAG ATOM_NAME"));
+  const std::string endless = repeated(gzipped(repeated("1\n", 1 << 20)), 1000);
+  for (const char* start : {"%FLAG ATOM_NAME\n%FORMAT(20a4)\n", "%FLAG CHARGE\n%FORMAT(1E1.0)\n"})
+    check_prmtop_refused(gzipped(head + start) + endless, "more values than a %FLAG POINTERS above leaves room for");
+  check_prmtop_refused(gzipped(with_pointer(head, 0, "99999999") + "%FLAG UNUSED\n") + endless,
+                       "above the limit of 16777216");
+  check_prmtop_refused(replaced(example(), "(20a4)", "(1024a1)"), "the field count '1024' is above the limit of 80");
+}
+
 BOOST_AUTO_TEST_CASE(damage_at_random_is_refused_or_gives_a_valid_topology) {
   std::mt19937 random{11};
   int refused = 0;

@@ -9,12 +9,6 @@ namespace {
 
 const std::string two_frames = "1\n\nAr 1 2 3\n2\n\nNe 4 5 6\nKr 7 8 9\n";
 
-std::string repeated(const std::string& text, int times) {
-  std::string all;
-  for (int time = 0; time < times; ++time) all += text;
-  return all;
-}
-
 Vectors next_vectors(std::istream& row, std::size_t count) {
   Vectors vectors(count);
   for (Vec3d& vector : vectors) row >> vector.x >> vector.y >> vector.z;
@@ -32,6 +26,39 @@ BOOST_AUTO_TEST_CASE(frames_count_from_either_end) {
   check_refused("a.xyz", two_frames, "no frame -3", -3);
   check_refused("a.xyz", two_frames, "no frame", std::numeric_limits<std::int64_t>::min());
   check_refused("a.xyz", two_frames + "5\n\nAr 0 0 0\n", "ends early: 5 atoms declared, 1 found", -1);
+}
+
+BOOST_AUTO_TEST_CASE(every_frame_from_the_end_is_its_frame_from_the_start) {
+  constexpr int frames = 7;
+  std::string xyz, pdb;
+  for (int frame = 0; frame < frames; ++frame) {
+    const std::string digit = std::to_string(frame + 2);
+    xyz += "1\n" + std::string(30'000, 'x') + "\nAr " + digit + " 0 0\n";
+    if (frame % 3 == 0) pdb += "CRYST1    " + digit + ".000    9.000    9.000  90.00  90.00  90.00\n";
+    pdb += "ATOM      1  OW  SOL     1       " + digit + ".000   0.000   0.000\nEND\n";
+  }
+  for (const auto& [name, text] : {std::pair{"a.xyz", xyz}, {"a.xyz.gz", gzipped(xyz)}, {"a.pdb", pdb}}) {
+    for (int frame = 0; frame < frames; ++frame) {
+      const Structure found = read_text(name, text, frame - frames);
+      check_close(found.positions, {{frame + 2.0, 0, 0}});
+      check_same(found, read_text(name, text, frame));
+    }
+  }
+  check_refused("a.xyz", replaced(xyz, "Ar 7", "Ar ?"), "line 18: atom 0: the coordinate '?'", -2);
+}
+
+BOOST_AUTO_TEST_CASE(a_number_that_overflows_in_conversion_is_refused) {
+  check_refused("a.gro", "\n1\n    1SOL     OW    1 9.9e307 1.0e000 1.00000\n1 1 1\n",
+                "line 3: atom 0: the coordinate is out of range");
+  check_refused("a.xyz", "1\nProperties=pos:R:3:momenta:R:3:mass:R:1\n0 0 0 1e9 0 0 1e-300\n",
+                "line 3: atom 0: the momentum is out of range");
+}
+
+BOOST_AUTO_TEST_CASE(a_tab_in_fixed_columns_is_named) {
+  check_refused("a.pdb", "ATOM      1  CA  ALA A   1\t  -100.500   2.000   3.000  1.00\n",
+                "atom 0: a tab in column 27");
+  check_refused("a.pdb", "CRYST1\t 10.000   10.000   20.000  90.00  90.00  90.00 P 1\n", "line 1: a tab in column 7");
+  check_refused("a.gro", "\n1\n    1SOL\tOW    1   0.126   1.624   1.679\n1 1 1\n", "atom 0: a tab in column 9");
 }
 
 BOOST_AUTO_TEST_CASE(the_name_chooses_the_format) {
@@ -66,6 +93,8 @@ BOOST_AUTO_TEST_CASE(limits_lie_above_real_use) {
   constexpr int mebibyte = 1 << 20;
   check_close(read_text("a.xyz", "1\n" + std::string(mebibyte, 'x') + "\nAr 1 2 3\n").positions, {{1, 2, 3}});
   check_refused("a.xyz", "1000000000000\n\n", "line 1: the atom count '1000000000000' is above the limit");
+  check_refused("a.xyz", "1\nLattice=\"" + repeated("1 ", mebibyte) + "\"\n",
+                "lattice is longer than the limit of 64 KiB");
   check_refused("a.xyz", "2000000000\n\nAr 0 0 0\n", "2000000000 atoms declared, 1 found");
   check_refused("a.xyz.gz", repeated(gzipped(std::string(mebibyte, ' ')), 1000), "longer than the limit of 16 MiB");
   check_refused("a.pdb.gz", repeated(gzipped(repeated(std::string(63, ' ') + '\n', mebibyte / 64)), 1000),
