@@ -48,7 +48,13 @@ void start_from_lattice(const InputValue& table, const InputValue& species, Inpu
   const Lattice lattice = table["lattice"].choice(lattices);
   const std::array<std::int64_t, 3> cells = read_cells(table["cells"]);
   const std::vector<double> fractions = read_fractions(species);
-  System crystal = make_lattice(lattice, cells, read_number_density(table, fractions, input.units, liquid));
+  const double density = read_number_density(table, fractions, input.units, liquid);
+  System crystal;
+  try {
+    crystal = make_lattice(lattice, cells, density);
+  } catch (const InvalidInput& error) {
+    table.fail(std::string{"asks for a lattice that cannot be made: "} + error.what());
+  }
   crystal.masses = liquid.masses;
   assign_types(crystal, fractions, input.seed);
   liquid.types = std::move(crystal.types);
@@ -97,7 +103,7 @@ void start_from_file(const InputValue& table, const InputValue& species, Input& 
   const std::int64_t frame = table["frame"] ? table["frame"].integer(-max_frame, max_frame) : 0;
   const InputValue name = table["file"];
 
-  Structure structure = read_structure(input.add_file(name.text()), frame);
+  Structure structure = read_structure(input.add_file(name), frame);
   if (structure.positions.empty()) name.fail("holds no atoms");
   for (const std::string& label : structure.species) liquid.types.push_back(type_named(label, liquid.species, name));
   if (table["temperature"]) {

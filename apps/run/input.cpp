@@ -16,31 +16,6 @@ const std::vector<std::string_view> langevin_keys{"temperature", "friction"};
 const std::vector<std::string_view> barostat_keys{"pressure", "every"};
 const std::vector<std::string_view> restraint_keys{"stiffness", "atoms", "residues"};
 
-const Schema schema{
-    {"",
-     {"units", "seed", "species", "system", "potential", "dynamics", "langevin", "barostat", "restraints", "stages",
-      "output"}},
-    {"species.NAME", {"mass", "sigma", "epsilon", "fraction"}},
-    {"system",
-     {"lattice", "cells", "number_density", "mass_density", "file", "frame", "velocity_unit", "temperature", "topology",
-      "coordinates"}},
-    {"potential",
-     {"cutoff", "form", "mixing", "tail_correction", "pairs", "ewald_tolerance", "constraints", "hydrogen_mass"}},
-    {"potential.pairs", {"species", "sigma", "epsilon"}},
-    {"dynamics", {"time_step", "steps", "skin"}},
-    {"langevin", langevin_keys},
-    {"barostat", barostat_keys},
-    {"restraints", restraint_keys},
-    {"stages",
-     {"name", "minimize", "steps", "time_step", "draw_velocities", "langevin", "barostat", "restraints", "log_every",
-      "trajectory", "trajectory_every"}},
-    {"stages.minimize", {"iterations", "force_tolerance"}},
-    {"stages.langevin", langevin_keys},
-    {"stages.barostat", barostat_keys},
-    {"stages.restraints", restraint_keys},
-    {"output", {"log", "log_every", "trajectory", "trajectory_every", "restart", "checkpoint", "checkpoint_every"}},
-};
-
 constexpr Units real_units{.factors = constants::real_units,
                            .mass_density = constants::avogadro * 1e-24,  // a cubic centimetre is 1e24 cubic angstrom
                            .nanoseconds = 1e-6};
@@ -51,7 +26,7 @@ constexpr std::int64_t default_frame_every = 1000;
 
 OutputName read_name(const InputValue& name, const char* default_ending, const Input& input) {
   if (name.is_false()) return std::nullopt;
-  return name ? name.text() : input.files.front().stem().string() + default_ending;
+  return name ? name.file_name() : input.files.front().stem().string() + default_ending;
 }
 
 TrajectoryFormat format_of(const fs::path& name, const InputValue& source, const Input& input) {
@@ -102,8 +77,33 @@ void read_output(const InputValue& file, Input& input) {
 
 }  // namespace
 
+const Schema input_schema{
+    {"",
+     {"units", "seed", "species", "system", "potential", "dynamics", "langevin", "barostat", "restraints", "stages",
+      "output"}},
+    {"species.NAME", {"mass", "sigma", "epsilon", "fraction"}},
+    {"system",
+     {"lattice", "cells", "number_density", "mass_density", "file", "frame", "velocity_unit", "temperature", "topology",
+      "coordinates"}},
+    {"potential",
+     {"cutoff", "form", "mixing", "tail_correction", "pairs", "ewald_tolerance", "constraints", "hydrogen_mass"}},
+    {"potential.pairs", {"species", "sigma", "epsilon"}},
+    {"dynamics", {"time_step", "steps", "skin"}},
+    {"langevin", langevin_keys},
+    {"barostat", barostat_keys},
+    {"restraints", restraint_keys},
+    {"stages",
+     {"name", "minimize", "steps", "time_step", "draw_velocities", "langevin", "barostat", "restraints", "log_every",
+      "trajectory", "trajectory_every"}},
+    {"stages.minimize", {"iterations", "force_tolerance"}},
+    {"stages.langevin", langevin_keys},
+    {"stages.barostat", barostat_keys},
+    {"stages.restraints", restraint_keys},
+    {"output", {"log", "log_every", "trajectory", "trajectory_every", "restart", "checkpoint", "checkpoint_every"}},
+};
+
 Input read_input(const RunOptions& options) {
-  const InputValue file = InputValue::parse(options.input, schema);
+  const InputValue file = InputValue::parse(options.input, input_schema);
   const bool molecular = static_cast<bool>(file["system"]["topology"]);
   if (!molecular) file["system"]["coordinates"].refuse_if_given(with_topology);
   Input input{.files = {options.input},

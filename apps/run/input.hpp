@@ -15,6 +15,7 @@
 #include <lanewise/Formats/structure.hpp>
 
 #include "commands.hpp"
+#include "run/input_value.hpp"
 
 namespace lanewise::app {
 
@@ -103,10 +104,13 @@ struct Input {
   [[nodiscard]] const Molecules* molecules() const { return std::get_if<Molecules>(&model); }
 
   /// Finds a file that the input file names, and protects it from being overwritten.
-  std::filesystem::path add_file(const std::string& name) {
-    return files.emplace_back(files.front().parent_path() / name);
+  std::filesystem::path add_file(const InputValue& name) {
+    return files.emplace_back(files.front().parent_path() / name.file_name());
   }
 };
+
+/// Every key of an input file.
+extern const Schema input_schema;
 
 /// Reads the input file and the files that it names, and applies the command line.
 /// @throws InvalidInput naming the file, the line and the key.

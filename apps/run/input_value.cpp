@@ -1,16 +1,23 @@
 #include "run/input_value.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
+#include <fstream>
 #include <numeric>
 #include <optional>
 #include <sstream>
 
 #include <fmt/format.h>
+#define TOML_MAX_NESTED_VALUES 16
 #include <toml++/toml.h>
 
 namespace lanewise::app {
 namespace {
+
+constexpr std::size_t max_file_bytes = std::size_t{4} << 20;
+/// toml++ recurses through the parts of a dotted key, and has no limit of its own.
+constexpr int max_dots_in_line = 1000;
 
 struct Document {
   std::string path;
@@ -22,6 +29,25 @@ struct Document {
                                 : fmt::format("{}: {}", path, message)};
   }
 };
+
+std::string read_text(const Document& document) {
+  std::ifstream file{document.path, std::ios::binary};
+  if (!file) document.fail(0, "cannot open the file");
+  std::string text;
+  toml::source_index line = 1;
+  int dots = 0;
+  for (char letter = 0; file.get(letter); text += letter) {
+    if (text.size() == max_file_bytes)
+      document.fail(0, fmt::format("the file is above the limit of {} MiB", max_file_bytes >> 20));
+    if (letter == '\n') {
+      ++line;
+      dots = 0;
+    } else if (letter == '.' && ++dots > max_dots_in_line) {
+      document.fail(line, fmt::format("the line has more than the limit of {} dots", max_dots_in_line));
+    }
+  }
+  return text;
+}
 
 std::string joined(const std::string& table, std::string_view key) {
   return table.empty() ? std::string{key} : fmt::format("{}.{}", table, key);
@@ -112,7 +138,7 @@ InputValue::InputValue(State state) : state_{std::make_shared<const State>(std::
 InputValue InputValue::parse(const std::filesystem::path& path, const Schema& schema) {
   const auto document = std::make_shared<Document>(Document{.path = path.string(), .schema = &schema});
   try {
-    document->root = toml::parse_file(document->path);
+    document->root = toml::parse(read_text(*document));
   } catch (const toml::parse_error& error) {
     document->fail(error.source().begin.line, fmt::format("cannot be read as TOML: {}", error.description()));
   }
@@ -176,6 +202,13 @@ std::string InputValue::text() const {
   return value;
 }
 
+std::string InputValue::file_name() const {
+  std::string name = text();
+  if (std::ranges::any_of(name, [](unsigned char letter) { return std::iscntrl(letter) != 0; }))
+    fail("has a control character, such as a backslash makes in double quotes; write / between folders");
+  return name;
+}
+
 double InputValue::positive() const {
   const double value = state_->finite_number();
   state_->require(value > 0, "a positive number");
@@ -195,10 +228,11 @@ double InputValue::number() const {
 }
 
 std::int64_t InputValue::integer(std::int64_t least, std::int64_t most) const {
-  const std::optional<std::int64_t> whole = state_->view().value<std::int64_t>();
+  // toml++ casts a float without looking at its size.
+  const bool castable = state_->view().is_integer() || std::abs(state_->finite_number()) < 0x1p63;
+  const std::optional<std::int64_t> whole = castable ? state_->view().value<std::int64_t>() : std::nullopt;
   const std::int64_t value = whole.value_or(0);
-  state_->require(state_->view().is_number() && whole && least <= value && value <= most,
-                  fmt::format("a whole number from {} to {}", least, most));
+  state_->require(whole && least <= value && value <= most, fmt::format("a whole number from {} to {}", least, most));
   return value;
 }
 

@@ -42,6 +42,7 @@ class InputValue {
 
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::string file_name() const;
   [[nodiscard]] double positive() const;
   [[nodiscard]] double non_negative() const;
   [[nodiscard]] double number() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include <lanewise/Formats/checkpoint.hpp>
 
@@ -25,17 +26,17 @@ void read_species(const InputValue& tables, const Units& units, Liquid& liquid) 
                                         .epsilon = defaults_to_one(epsilon) ? 1 : epsilon.non_negative()});
   }
   if (liquid.species.empty()) tables.fail("needs at least one [species.NAME] table");
+  if (std::ssize(liquid.species) > max_species)
+    tables.fail("has more than the limit of " + std::to_string(max_species) + " tables");
 }
 
-void read_pair(const InputValue& table, Liquid& liquid) {
+void read_pair(const InputValue& table, std::set<std::vector<int>>& given, Liquid& liquid) {
   const InputValue names = table["species"];
   std::vector<int> types;
   for (const InputValue& name : names.elements()) types.push_back(type_named(name.text(), liquid.species, names));
   if (types.size() != 2) names.fail("must name two species");
   std::ranges::sort(types);
-  for (const LennardJonesPair& earlier : liquid.potential.pairs) {
-    if (earlier.first == types[0] && earlier.second == types[1]) names.fail("repeats an earlier pair");
-  }
+  if (!given.insert(types).second) names.fail("repeats an earlier pair");
   liquid.potential.pairs.push_back(
       {types[0], types[1], {.sigma = table["sigma"].positive(), .epsilon = table["epsilon"].non_negative()}});
 }
@@ -45,7 +46,8 @@ void read_potential(const InputValue& table, Liquid& liquid) {
   if (const InputValue form = table["form"]) liquid.potential.form = form.choice(cutoff_forms);
   if (const InputValue mixing = table["mixing"]) liquid.potential.mixing = mixing.choice(mixing_rules);
   if (const InputValue pairs = table["pairs"]) {
-    for (const InputValue& pair : pairs.elements()) read_pair(pair, liquid);
+    std::set<std::vector<int>> given;
+    for (const InputValue& pair : pairs.elements()) read_pair(pair, given, liquid);
   }
   liquid.potential.validate();
 }

@@ -47,8 +47,8 @@ void read_potential(const InputValue& table, Input& input, Molecules& molecules)
 Molecules read_molecules(const InputValue& file, Input& input) {
   refuse_keys_of_liquids(file);
   if (input.units.reduced()) file["units"].fail("must be \"real\" with a topology");
-  const std::filesystem::path topology = input.add_file(file["system"]["topology"].text());
-  auto [prmtop, coordinates] = read_amber_system(topology, input.add_file(file["system"]["coordinates"].text()));
+  const std::filesystem::path topology = input.add_file(file["system"]["topology"]);
+  auto [prmtop, coordinates] = read_amber_system(topology, input.add_file(file["system"]["coordinates"]));
   // Zeros are what a minimisation leaves, not a wish to start at 0 K.
   if (std::ranges::all_of(coordinates.velocities, [](Vec3d velocity) { return velocity == Vec3d{}; })) {
     coordinates.velocities.clear();

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include <lanewise/Formats/checkpoint.hpp>
+#include <lanewise/Formats/dcd.hpp>
 
 #include "run/settings.hpp"
 
@@ -55,6 +56,21 @@ Coordinates unpack_coordinates(const json& packed) {
   throw InvalidInput{"cannot resume from " + checkpoint.string() + ": " + cause};
 }
 
+/// The notes have no floats, which the library would cast to integers without looking at their size.
+bool has_float(const json& value) {
+  return value.is_structured() ? std::any_of(value.begin(), value.end(), has_float) : value.is_number_float();
+}
+
+bool is_possible(const Progress& progress) {
+  const auto reached = [&](std::int64_t step) { return step >= -1 && step <= progress.state.step; };
+  const auto has_its_header = [](const auto& named) {
+    const FileMark& mark = named.second;
+    return mark.bytes == 0 || mark.frame_interval == 0 || std::cmp_greater(mark.bytes, dcd_header_bytes);
+  };
+  return progress.state.step >= 0 && reached(progress.written.row) && reached(progress.written.frame) &&
+         std::ranges::all_of(progress.files, has_its_header);
+}
+
 void check_fits(const Input& input, const Progress& progress, const Settings& settings,
                 const std::filesystem::path& checkpoint) {
   if (progress.stage >= input.stages.size()) {
@@ -91,18 +107,21 @@ Progress read_progress(const Input& input, const std::filesystem::path& checkpoi
   if (saved.fingerprint != input.fingerprint) {
     refuse(checkpoint, "it is of another system, with other atoms, masses or terms");
   }
+  const std::string foreign = "it was not written by lanewise run";
   try {
     const json notes = json::from_cbor(saved.notes);
     if (notes.at("version") != notes_version) refuse(checkpoint, "it is of a later release of lanewise");
+    if (has_float(notes) || unpack(notes.at("start").at("cell")).size() != 3) refuse(checkpoint, foreign);
     Progress progress{.start = unpack_coordinates(notes.at("start")), .state = std::move(saved.state)};
     notes.at("stage").get_to(progress.stage);
     notes.at("written").get_to(progress.written);
     notes.at("files").get_to(progress.files);
     notes.at("device").get_to(progress.device);
+    if (!is_possible(progress)) refuse(checkpoint, foreign);
     check_fits(input, progress, notes.at("settings").get<Settings>(), checkpoint);
     return progress;
   } catch (const json::exception&) {
-    refuse(checkpoint, "it was not written by lanewise run");
+    refuse(checkpoint, foreign);
   }
 }
 

@@ -5,14 +5,17 @@
 #include <functional>
 #include <iterator>
 #include <optional>
+#include <set>
 #include <sstream>
-#include <string>
+#include <utility>
 
 namespace lanewise::app {
 namespace {
 
-using Mask = std::vector<bool>;
-using Test = std::function<bool(int)>;
+using Index = AtomSelector::Index;
+using Mask = std::vector<char>;
+/// The first number and the one after the last, counted from 0.
+using Range = std::pair<int, int>;
 
 constexpr int hydrogen = 1;
 constexpr int oxygen = 8;
@@ -29,23 +32,8 @@ std::vector<std::string> words_in(const InputValue& value, std::int64_t largest_
   return words;
 }
 
-/// Which of `count` things any word of `value` stands for.
-Mask mask_of(const InputValue& value, const char* default_word, int count,
-             const std::function<Test(const std::string&)>& test_for) {
-  Mask mask(count);
-  for (const std::string& word : value ? words_in(value, count) : std::vector<std::string>{default_word}) {
-    const Test matches = test_for(plain_spelling(word));
-    bool found = false;
-    for (int index = 0; index < count; ++index) {
-      if (matches(index)) mask[index] = found = true;
-    }
-    if (!found) value.fail((value ? "has '" : "is by default '") + word + "', which matches nothing in the topology");
-  }
-  return mask;
-}
-
 /// Reads "7" or "3-12", counted from 1.
-std::optional<Test> range_test(const std::string& word, const InputValue& source, int count) {
+std::optional<Range> range_in(const std::string& word, const InputValue& source, int count) {
   const char* end = word.data() + word.size();
   std::int64_t first = 0;
   auto parsed = std::from_chars(word.data(), end, first);
@@ -55,62 +43,85 @@ std::optional<Test> range_test(const std::string& word, const InputValue& source
   if (first < 1 || last < first || last > count) {
     source.fail("has '" + word + "', but numbers and rising ranges go from 1 to " + std::to_string(count));
   }
-  return [first, last](int index) { return first <= index + 1 && index + 1 <= last; };
+  return Range{first - 1, last};
 }
 
-Test name_test(const std::string& word, const std::vector<std::string>& names) {
-  return [word, &names](int index) { return plain_spelling(names[index]) == word; };
+/// Marks each number once, however the ranges overlap.
+void mark(const std::set<Range>& ranges, Mask& mask) {
+  int next = 0;
+  for (const auto& [first, end] : ranges) {
+    for (next = std::max(next, first); next < end; ++next) mask[next] = 1;
+  }
+}
+
+/// Which of `count` things any word of `value` stands for.
+Mask mask_of(const InputValue& value, const char* default_word, int count, const Index& index) {
+  Mask mask(count);
+  std::set<Range> ranges;
+  std::set<std::string> seen;
+  for (const std::string& typed : value ? words_in(value, count) : std::vector<std::string>{default_word}) {
+    const std::string word = plain_spelling(typed);
+    if (const auto range = word == "all" ? Range{0, count} : range_in(word, value, count)) {
+      ranges.insert(*range);
+    } else if (seen.insert(word).second) {
+      const auto members = index.find(word);
+      if (members == index.end() || members->second.empty())
+        value.fail((value ? "has '" : "is by default '") + typed + "', which matches nothing in the topology");
+      for (const int member : members->second) mask[member] = 1;
+    }
+  }
+  mark(ranges, mask);
+  return mask;
+}
+
+std::vector<int> those_where(int count, const std::function<bool(int)>& holds) {
+  std::vector<int> numbers;
+  for (int number = 0; number < count; ++number) {
+    if (holds(number)) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+Index index_of(const std::vector<std::string>& names) {
+  Index index;
+  for (int number = 0; number < std::ssize(names); ++number) index[plain_spelling(names[number])].push_back(number);
+  return index;
 }
 
 /// The residues that are neither water nor single atoms.
-Mask solute_of(const Molecules& molecules) {
+std::vector<int> solute_of(const Molecules& molecules) {
   const Topology& topology = molecules.force_field.topology;
   std::vector<std::vector<int>> elements(molecules.residue_names.size());
   for (int atom = 0; atom < topology.atoms(); ++atom) {
     if (topology.masses[atom] > 0) elements[molecules.residues[atom]].push_back(topology.atomic_numbers[atom]);
   }
   const std::vector<int> water{oxygen, hydrogen, hydrogen};
-  Mask solute;
-  for (const std::vector<int>& residue : elements) {
-    solute.push_back(residue.size() > 1 && !std::ranges::is_permutation(residue, water));
-  }
-  return solute;
-}
-
-Mask select_residues(const InputValue& value, const Molecules& molecules) {
-  const int count = static_cast<int>(molecules.residue_names.size());
-  return mask_of(value, "solute", count, [&](const std::string& word) -> Test {
-    if (word == "all") return [](int) { return true; };
-    if (word == "solute") return [solute = solute_of(molecules)](int residue) { return solute[residue]; };
-    return range_test(word, value, count).value_or(name_test(word, molecules.residue_names));
-  });
-}
-
-Mask select_by_name(const InputValue& value, const Molecules& molecules) {
-  const Topology& topology = molecules.force_field.topology;
-  return mask_of(value, "heavy", topology.atoms(), [&](const std::string& word) -> Test {
-    if (word == "all") return [](int) { return true; };
-    if (word == "heavy") return [&](int atom) { return topology.atomic_numbers[atom] != hydrogen; };
-    if (word == "backbone") {
-      return [&](int atom) {
-        const std::string& name = molecules.atom_names[atom];
-        return name == "N" || name == "CA" || name == "C" || name == "O";
-      };
-    }
-    return range_test(word, value, topology.atoms()).value_or(name_test(word, molecules.atom_names));
+  return those_where(static_cast<int>(elements.size()), [&](int residue) {
+    return elements[residue].size() > 1 && !std::ranges::is_permutation(elements[residue], water);
   });
 }
 
 }  // namespace
 
-std::vector<int> select_atoms(const InputValue& table, const Molecules& molecules) {
+AtomSelector::AtomSelector(const Molecules& molecules)
+    : molecules_{molecules}, atoms_{index_of(molecules.atom_names)}, residues_{index_of(molecules.residue_names)} {
   const Topology& topology = molecules.force_field.topology;
-  const Mask residues = select_residues(table["residues"], molecules);
-  const Mask named = select_by_name(table["atoms"], molecules);
-  std::vector<int> atoms;
-  for (int atom = 0; atom < topology.atoms(); ++atom) {
-    if (named[atom] && residues[molecules.residues[atom]] && topology.masses[atom] > 0) atoms.push_back(atom);
-  }
+  atoms_["heavy"] = those_where(topology.atoms(), [&](int atom) { return topology.atomic_numbers[atom] != hydrogen; });
+  atoms_["backbone"] = those_where(topology.atoms(), [&](int atom) {
+    const std::string& name = molecules.atom_names[atom];
+    return name == "N" || name == "CA" || name == "C" || name == "O";
+  });
+  residues_["solute"] = solute_of(molecules);
+}
+
+std::vector<int> AtomSelector::select(const InputValue& table) const {
+  const Topology& topology = molecules_.force_field.topology;
+  const Mask residues =
+      mask_of(table["residues"], "solute", static_cast<int>(molecules_.residue_names.size()), residues_);
+  const Mask named = mask_of(table["atoms"], "heavy", topology.atoms(), atoms_);
+  std::vector<int> atoms = those_where(topology.atoms(), [&](int atom) {
+    return named[atom] && residues[molecules_.residues[atom]] && topology.masses[atom] > 0;
+  });
   if (atoms.empty()) table.fail("selects no atom: none of its atoms is in its residues, by default the solute's");
   return atoms;
 }

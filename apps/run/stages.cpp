@@ -116,9 +116,10 @@ void read_dynamics(const InputValue& table, const InputValue& file, const Input&
 void read_restraints(const InputValue& tables, const Input& input, Stage& stage) {
   if (!is_on(tables)) return;
   if (!input.molecules()) tables.refuse_if_given(with_topology);
+  const AtomSelector selector{*input.molecules()};
   for (const InputValue& table : tables.is_array() ? tables.elements() : std::vector{tables}) {
     const double stiffness = table["stiffness"].non_negative();
-    for (const int atom : select_atoms(table, *input.molecules())) stage.restraints[atom] = stiffness;
+    for (const int atom : selector.select(table)) stage.restraints[atom] = stiffness;
   }
 }
 

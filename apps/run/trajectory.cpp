@@ -30,7 +30,7 @@ std::vector<std::string> labels_of(const Molecules& molecules) {
 /// Of a file that begins at the stage's own step `step`.
 DcdLayout layout_from(std::int64_t step, const Input& input, const Stage& stage) {
   // Readers take the time to be the step times this stage's time step, whatever that of earlier stages was.
-  const std::int64_t steps_before = std::llround(stage.first_time / stage.simulation.time_step);
+  const std::int64_t steps_before = std::llround(std::fmin(stage.first_time / stage.simulation.time_step, max_steps));
   return {.atoms = static_cast<int>(input.start.positions.size()),
           .periodic = input.start.cell.fully_periodic(),
           .first_step = steps_before + step,

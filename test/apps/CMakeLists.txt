@@ -1,9 +1,9 @@
 find_package(nlohmann_json 3 CONFIG REQUIRED)
 
 lanewise_add_test(apps
-  SOURCES workspace.cpp energy_test.cpp generate_test.cpp neighbors_test.cpp run_test.cpp run_checkpoint_test.cpp
-          run_input_test.cpp run_molecules_test.cpp run_output_test.cpp run_resume_test.cpp run_stages_test.cpp
-          run_velocities_test.cpp
+  SOURCES workspace.cpp energy_test.cpp generate_test.cpp limits_test.cpp neighbors_test.cpp run_test.cpp
+          run_checkpoint_test.cpp run_input_test.cpp run_molecules_test.cpp run_output_test.cpp run_resume_test.cpp
+          run_stages_test.cpp run_velocities_test.cpp
   LIBRARIES lanewise::formats lanewise::generator nlohmann_json::nlohmann_json
   PLATFORMS cpu cuda hip)
 

@@ -1,5 +1,11 @@
 /// @file
 /// What --resume refuses and allows, and how a run's files are protected.
+#include <utility>
+
+#include <nlohmann/json.hpp>
+
+#include <lanewise/Formats/checkpoint.hpp>
+
 #include "workspace.hpp"
 
 namespace lanewise::test {
@@ -89,6 +95,23 @@ BOOST_AUTO_TEST_CASE(refuses_a_damaged_checkpoint) {
   check_with("in.checkpoint", bytes, "damaged");
   std::filesystem::remove(path("in.checkpoint"));
   check_nothing_lost("--resume", "in.csv already exists; there is no checkpoint");
+}
+
+BOOST_AUTO_TEST_CASE(refuses_notes_that_no_run_writes) {
+  using nlohmann::json;
+  edit("[output]", "[output]\ntrajectory = \"in.dcd\"");
+  succeed("run in.toml");
+  for (const auto& [place, value] : {std::pair<const char*, json>{"/written/frame", INT64_MAX},
+                                     {"/written/row", -2},
+                                     {"/stage", 1e300},
+                                     {"/start/cell", json::binary({})},
+                                     {"/files/in.dcd/bytes", 100}}) {
+    Checkpoint checkpoint = read_checkpoint(path("in.checkpoint"));
+    json notes = json::from_cbor(std::exchange(checkpoint.notes, ""));
+    notes.at(json::json_pointer{place}) = value;
+    json::to_cbor(notes, checkpoint.notes);
+    check_with("in.checkpoint", format_checkpoint(checkpoint), "it was not written by lanewise run");
+  }
 }
 
 BOOST_AUTO_TEST_CASE(refuses_outputs_that_have_changed) {

@@ -92,6 +92,27 @@ BOOST_AUTO_TEST_CASE(structures) {
   check_edit_refused("[dynamics]", "form = \"truncated\"\ntail_correction = true\n[dynamics]", "periodic on all axes");
 }
 
+BOOST_AUTO_TEST_CASE(slips_of_the_keyboard) {
+  check_edit_refused("2.5", "2.5\xC3\x85", "line 11: cannot be read as TOML");
+  for (const std::string name : {R"("out\new.csv")", R"("a\u0000b.csv")"})
+    check_edit_refused("[output]", "[output]\nlog = " + name, "output.log has a control character");
+  start_from(dimer(1.5));
+  check_edit_refused("start.xyz", R"(data\fcc.xyz)", "write / between folders");
+}
+
+BOOST_AUTO_TEST_CASE(inputs_may_come_through_pipes) {
+  const std::string table = succeed("run in.toml").out;
+  BOOST_TEST(shell("cat in.toml | " + on_device("run /dev/stdin")).out == table);
+  use_peptide();
+  const std::string options = " --topology peptide.prmtop.gz --cutoff 6";
+  const std::string energies = succeed("energy peptide.rst7.gz" + options).out;
+  BOOST_TEST(shell("cat peptide.rst7.gz | " + on_device("energy /dev/stdin" + options)).out == energies);
+  write("two.xyz", dimer(1.5));
+  std::filesystem::create_symlink("/dev/stdin", path("pipe.xyz"));
+  check_contains(shell("cat two.xyz | " + on_device("neighbors pipe.xyz --cutoff 2 --frame -1")).err,
+                 "cannot go back in a pipe");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace lanewise::test

@@ -174,6 +174,7 @@ BOOST_AUTO_TEST_CASE(restraints_hold_their_atoms) {
 
 BOOST_AUTO_TEST_CASE(selects_atoms_by_name_and_residue) {
   check_selects("", 10);
+  check_selects("atoms = \"4-9 1-6 5 5, ca CA\"", 9);
   check_selects("atoms = \"All\"", 22);
   check_selects("atoms = \"backbone\"\nresidues = 2", 4);
   check_selects("atoms = \"ca, CB 1-3\"", 5);

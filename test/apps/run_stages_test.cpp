@@ -38,6 +38,13 @@ BOOST_AUTO_TEST_CASE(count_steps_and_time_through_the_run) {
   BOOST_TEST(kinetic[3] == kinetic[2], tt::tolerance(1e-6));
 }
 
+BOOST_AUTO_TEST_CASE(a_dcd_header_stops_counting_steps_that_are_too_short) {
+  append("time_step = 1e-30\ntrajectory = \"second.dcd\"\n");
+  succeed("run in.toml");
+  constexpr std::size_t first_step_at = 12;
+  BOOST_TEST(read("second.dcd").substr(first_step_at, 4) == "\xFF\xFF\xFF\x7F");
+}
+
 BOOST_AUTO_TEST_CASE(a_dcd_file_tells_the_time_in_its_own_steps) {
   append("time_step = 0.001\ntrajectory = \"second.dcd\"\n");
   succeed("run in.toml");
