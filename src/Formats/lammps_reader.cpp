@@ -72,6 +72,16 @@ FileVelocityUnit velocity_unit_in(std::string_view title) {
   return names("lj") ? velocity_units::reduced : FileVelocityUnit{};
 }
 
+/// A blank first line is the title only if the header comes next, whose lines all begin with a number.
+std::optional<std::string_view> read_title(LineReader& lines) {
+  auto line = lines.next();
+  if (!line || !line->empty()) return line;
+  line = lines.next_filled();
+  if (!line || !is_number(trim(*line))) return line;
+  lines.put_back();
+  return "";
+}
+
 /// Reads the header and the sections of one file.
 class DataFile {
  public:
@@ -250,7 +260,7 @@ class DataFile {
 }  // namespace
 
 bool read_lammps_frame(LineReader& lines, Structure& frame, Atoms atoms) {
-  const auto title = lines.next();
+  const auto title = read_title(lines);
   if (!title) return false;
   if (atoms == Atoms::store) {
     const FileVelocityUnit written = velocity_unit_in(*title);

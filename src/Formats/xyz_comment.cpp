@@ -54,13 +54,6 @@ std::size_t token_length(std::string_view text) {
   return length >= text.size() || is_one_of(text[length], " \t=,;") ? length : unclosed;
 }
 
-bool assigns_known_key(std::string_view text) {
-  std::string packed = lower_case(text);
-  std::erase_if(packed, is_blank);
-  return std::ranges::any_of(
-      known_keys, [&](std::string_view key) { return packed.find(std::string{key} + '=') != std::string::npos; });
-}
-
 /// The items of a value, without the quotes, brackets and `separators` around them.
 std::vector<std::string> items(std::string_view value, std::string_view separators = {}) {
   std::string spaced{value};
@@ -161,6 +154,13 @@ XyzColumns parse_properties(std::string_view value) {
 }
 
 }  // namespace
+
+bool assigns_known_key(std::string_view text) {
+  std::string packed = lower_case(text);
+  std::erase_if(packed, is_blank);
+  return std::ranges::any_of(
+      known_keys, [&](std::string_view key) { return packed.find(std::string{key} + '=') != std::string::npos; });
+}
 
 XyzComment parse_xyz_comment(std::string_view line) {
   const auto values = find_values(line);

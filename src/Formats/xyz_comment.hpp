@@ -27,6 +27,9 @@ struct XyzComment {
   FileVelocityUnit velocity_unit;
 };
 
+/// Whether `text` has one of the keys that are read, and an equals sign after it.
+bool assigns_known_key(std::string_view text);
+
 /// Reads the keys Lattice, pbc, Properties and velocity_unit, and ignores all other text.
 XyzComment parse_xyz_comment(std::string_view line);
 

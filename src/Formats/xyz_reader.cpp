@@ -35,6 +35,16 @@ void add_atom(const Fields& fields, const XyzColumns& layout, Structure& frame) 
   }
 }
 
+/// A blank line is an empty comment, unless the keys of extended XYZ come after it.
+std::string_view read_comment_line(LineReader& lines) {
+  auto line = lines.next();
+  if (line && !line->empty()) return *line;
+  line = lines.next_filled();
+  if (line && assigns_known_key(*line)) return *line;
+  if (line) lines.put_back();
+  return {};
+}
+
 /// Catches a count that is too small, which would drop atoms silently.
 void check_frame_ends(LineReader& lines, std::int64_t count) {
   const auto line = lines.next_filled();
@@ -53,7 +63,7 @@ bool read_xyz_frame(LineReader& lines, Structure& frame, Atoms atoms) {
   const auto count_line = lines.next_filled();
   if (!count_line) return false;
   const std::int64_t count = parse_atom_count(*count_line);
-  const std::string_view comment_line = lines.next().value_or("");
+  const std::string_view comment_line = read_comment_line(lines);
   const XyzComment comment = atoms == Atoms::store ? parse_xyz_comment(comment_line) : XyzComment{};
   frame.cell = comment.cell;
   Fields fields;

@@ -54,6 +54,15 @@ BOOST_AUTO_TEST_CASE(a_number_that_overflows_in_conversion_is_refused) {
                 "line 3: atom 0: the momentum is out of range");
 }
 
+BOOST_AUTO_TEST_CASE(a_blank_line_does_not_take_the_place_of_a_heading) {
+  const std::string spaced = "1\n\nLattice=\"4 5 6\"\n\nAr 1 2 3\n\n";
+  for (const int frame : {0, 1, -1})
+    check_cell(read_text("a.xyz", spaced + spaced, frame).cell, {{4, 0, 0}, {0, 5, 0}, {0, 0, 6}});
+  const std::string data = "1 atoms\n0 4 xlo xhi\n0 5 ylo yhi\nAtoms\n1 1 1 2 3\nVelocities\n1 1000 0 0\n";
+  check_close(read_text("a.data", "\nunits = metal\n" + data).velocities, {{1, 0, 0}});
+  check_close(read_text("a.data", "\n" + data).velocities, {{1000, 0, 0}});
+}
+
 BOOST_AUTO_TEST_CASE(a_tab_in_fixed_columns_is_named) {
   check_refused("a.pdb", "ATOM      1  CA  ALA A   1\t  -100.500   2.000   3.000  1.00\n",
                 "atom 0: a tab in column 27");
