@@ -14,6 +14,13 @@ target_link_libraries(signal_at_write PRIVATE ${CMAKE_DL_LIBS})
 lanewise_compile_options(signal_at_write)
 add_dependencies(test_apps lanewise signal_at_write)
 
+# scripts/fuzz builds and runs these. Compiling them here too brings them under the warnings and the lint.
+add_library(fuzz_targets OBJECT ../fuzz/main.cpp ../fuzz/format_targets.cpp ../fuzz/run_targets.cpp)
+target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/apps)
+target_link_libraries(fuzz_targets PRIVATE lanewise::headers)
+target_compile_options(fuzz_targets PRIVATE -O0)
+lanewise_compile_options(fuzz_targets)
+
 include(../docs/Examples.cmake)
 lanewise_extract_examples(generator.md sh generate.sh)
 set_source_files_properties(generate_test.cpp PROPERTIES
