@@ -1,9 +1,11 @@
 /// @file
-/// vesin on the CPU, where the build was told where to find it.
+/// vesin, where the build was told where to find it.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+
+#include <lanewise/Accelerator/stream.hpp>
 
 #include "neighbor_scenes.hpp"
 
@@ -15,6 +17,6 @@ struct PeerResult {
 };
 
 /// A full pair list with shifts, into arrays that vesin keeps from call to call.
-std::optional<PeerResult> time_vesin(const Scene& scene, double cutoff, int threads);
+std::optional<PeerResult> time_vesin(Stream& stream, const Scene& scene, double cutoff);
 
 }  // namespace lanewise::bench

@@ -24,6 +24,8 @@ void* find_in_cufft(const char* function) {
   }()
 
 void check_cufft(cufftResult status, const char* doing) {
+  if (status != CUFFT_SUCCESS) static_cast<void>(cudaGetLastError());
+  if (status == CUFFT_ALLOC_FAILED) throw OutOfMemory{doing};
   if (status != CUFFT_SUCCESS) throw Error{std::string{doing} + ": cuFFT's error " + std::to_string(status)};
 }
 
@@ -31,7 +33,8 @@ class CufftPlan {
  public:
   CufftPlan(const Stream& stream, const FftSize& size, cufftType type) {
     check_cufft(LANEWISE_CUFFT(cufftPlan3d)(&handle_, size[0], size[1], size[2], type), "planning a Fourier transform");
-    LANEWISE_CUFFT(cufftSetStream)(handle_, static_cast<cudaStream_t>(stream.native()));
+    check_cufft(LANEWISE_CUFFT(cufftSetStream)(handle_, static_cast<cudaStream_t>(stream.native())),
+                "giving a Fourier transform its stream");
   }
   CufftPlan(const CufftPlan&) = delete;
   CufftPlan& operator=(const CufftPlan&) = delete;

@@ -9,7 +9,9 @@ namespace lanewise::detail {
 
 Allocation Queue::allocate(std::size_t bytes) {
   if (bytes == 0) return {};
-  Allocation memory = try_allocate(bytes);
+  // An overcommitting kernel would grant more than the machine has, and kill the process when it is touched.
+  const bool fits = bytes <= device_.memory_bytes && allocated_bytes() + bytes <= device_.memory_bytes;
+  Allocation memory = fits ? try_allocate(bytes) : Allocation{};
   if (!memory) throw OutOfMemory{bytes, device_.name};
   usage_->peak = std::max(usage_->peak, usage_->bytes += bytes);
   std::byte* const data = memory.get();
@@ -25,8 +27,8 @@ std::byte* Queue::scratch(std::size_t bytes) {
     scratch_ = allocate(size);
     scratch_bytes_ = size;
   }
-  if ((captured_scratch_.empty() || captured_scratch_.back() != scratch_) && capturing()) {
-    captured_scratch_.push_back(scratch_);
+  if ((captured_scratch.empty() || captured_scratch.back() != scratch_) && capturing()) {
+    captured_scratch.push_back(scratch_);
   }
   return scratch_.get();
 }

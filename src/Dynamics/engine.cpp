@@ -16,12 +16,13 @@ void require_not_negative(double value, const std::string& name) {
   if (!(value >= 0) || !std::isfinite(value)) throw InvalidInput{name + " must be finite and not negative"};
 }
 
-Engine::Engine(Stream stream, const SimulationOptions& options, int atoms)
+Engine::Engine(Stream stream, const SimulationOptions& options, std::span<const Vec3d> first_positions)
     : stream_{std::move(stream)},
       options_{options},
-      atoms_{atoms},
+      atoms_{static_cast<int>(first_positions.size())},
       memory_{stream_},
-      device_control_{memory_.zeros<StepControl>(1)} {
+      device_control_{memory_.zeros<StepControl>(1)},
+      origin_{digest_of(first_positions)} {
   require_not_negative(options.time_step, "the time step");
   require_not_negative(options.skin.value_or(0), "the skin");
   if (options.thermostat) {
@@ -32,7 +33,7 @@ Engine::Engine(Stream stream, const SimulationOptions& options, int atoms)
 
 Integrator Engine::integrator() const {
   const Langevin thermostat = options_.thermostat.value_or(Langevin{});
-  return {options_.time_step, std::exp(-thermostat.friction * options_.time_step), thermostat.seed};
+  return {options_.time_step, std::exp(-thermostat.friction * options_.time_step), thermostat.seed ^ origin_};
 }
 
 Inertia Engine::inertia_of(double mass) const {
@@ -53,34 +54,45 @@ void Engine::advance(std::int64_t steps) {
   }
 }
 
+void Engine::queue_repeated(int key, const std::function<void()>& work) {
+  const auto [place, is_new] = graphs_.try_emplace(key);
+  if (is_new) return work();
+  std::optional<Graph>& graph = place->second;
+  if (!graph) graph = stream_.capture(work);
+  graph->replay();
+}
+
 void Engine::queue_cycle(int steps) {
-  stream_.when(&device_control_->rebuild, [&] { queue_build(); });
-  queue_steps(steps);
-  with<ControlKernels>([&](auto kernels) { kernels.end_cycle(stream_, device_control_, steps); });
+  queue_repeated(steps, [&] {
+    stream_.when(&device_control_->rebuild, [&] { queue_build(); });
+    queue_steps(steps);
+    with<ControlKernels>([&](auto kernels) { kernels.end_cycle(stream_, device_control_, steps); });
+  });
 }
 
 void Engine::run_to(std::int64_t target) {
   throw_if_unstable();
+  grow_list_if_full();  // in case the last attempt ran out of memory
   with<ControlKernels>([&](auto kernels) { kernels.aim(stream_, device_control_, target); });
   while (control_.step < target || control_.rebuild != 0) {
     const std::int64_t left = target - control_.step;
-    if (left < cycle_steps_) {
-      queue_cycle(static_cast<int>(left));
-    } else {
-      if (!cycle_) cycle_ = stream_.capture([&] { queue_cycle(cycle_steps_); });
-      const std::int64_t cycles = std::min({left / cycle_steps_, most_queued_cycles, control_.step / cycle_steps_ + 1});
-      for (std::int64_t cycle = 0; cycle < cycles; ++cycle) cycle_->replay();
-    }
+    const std::int64_t cycles = std::min({left / cycle_steps_, most_queued_cycles, control_.step / cycle_steps_ + 1});
+    for (std::int64_t cycle = 0; cycle < cycles; ++cycle) queue_cycle(cycle_steps_);
+    if (const std::int64_t rest = left - cycles * cycle_steps_; rest < cycle_steps_ && (rest > 0 || cycles == 0))
+      queue_cycle(static_cast<int>(rest));
     read_control();
-    if (control_.list.needed_capacity != 0) {
-      drop_graph();
-      zero(stream_, std::span{&device_control_->list.needed_capacity, 1});
-      queue_larger_search(control_.list.needed_capacity);
-      read_control();
-    }
+    grow_list_if_full();
     throw_if_unstable();
     adapt_cycle();
   }
+}
+
+void Engine::grow_list_if_full() {
+  if (control_.list.needed_capacity == 0) return;
+  drop_graphs();
+  zero(stream_, std::span{&device_control_->list.needed_capacity, 1});
+  queue_larger_search(control_.list.needed_capacity);
+  read_control();
 }
 
 void Engine::rebuild_at(std::int64_t step) {
@@ -103,9 +115,9 @@ void Engine::adapt_cycle() {
   const double lifetime = std::min<double>(
       static_cast<double>(steps) / static_cast<double>(std::max<std::int64_t>(builds, 1)), longest_lifetime);
   if (cycle_steps_ > 1.04 * lifetime + 0.2 && cycle_steps_ <= 1.15 * lifetime + 1.6) return;
+  graphs_.erase(cycle_steps_);
   cycle_steps_ = static_cast<int>(1.1 * lifetime + 1.2);
   static_assert(longest_lifetime + longest_lifetime / 8 < most_steps_in_cycle);
-  drop_graph();
 }
 
 void Engine::blow_up(int atom, const std::string& how) const {
@@ -140,6 +152,12 @@ void Engine::check_state(const SimulationState& state) const {
   }
   if (state.step < 0) throw InvalidInput{"the state's step is negative"};
   if (state.cell.periodic != cell().periodic) throw InvalidInput{"the state's cell is periodic on other axes"};
+}
+
+void Engine::begin_restoring(const SimulationState& state) {
+  half_restored_ = true;
+  origin_ = state.origin;
+  drop_graphs();
 }
 
 }  // namespace lanewise::detail

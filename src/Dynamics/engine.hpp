@@ -2,6 +2,8 @@
 /// The step loop, and what it asks of a kind of system.
 #pragma once
 
+#include <map>
+
 #include <lanewise/Accelerator/dispatch.hpp>
 #include <lanewise/Accelerator/kept_memory.hpp>
 #include <lanewise/Dynamics/integrator.hpp>
@@ -19,6 +21,20 @@ class Engine {
   virtual ~Engine() = default;
 
   void advance(std::int64_t steps);
+
+  /// Calls `work` once all that an OutOfMemory cut short has been finished.
+  template <class Work>
+  auto when_whole(Work work) {
+    if (half_restored_) throw Error{"the simulation has no state, as restoring one failed: restore it again"};
+    try {
+      if (std::exchange(interrupted_, false)) advance_to(control_.step);
+      return work();
+    } catch (const OutOfMemory&) {
+      interrupted_ = true;
+      throw;
+    }
+  }
+
   [[nodiscard]] const StepControl& control() const { return control_; }
 
   virtual Observables measure() = 0;
@@ -30,7 +46,7 @@ class Engine {
 
  protected:
   /// @throws InvalidInput if an option is out of range.
-  Engine(Stream stream, const SimulationOptions& options, int atoms);
+  Engine(Stream stream, const SimulationOptions& options, std::span<const Vec3d> first_positions);
 
   /// Queues building the list, and may put the atoms in another order.
   virtual void queue_build() = 0;
@@ -44,7 +60,12 @@ class Engine {
   void run_to(std::int64_t target);
   /// Builds the list from the present positions, and makes this the present step.
   void rebuild_at(std::int64_t step);
-  void drop_graph() { cycle_.reset(); }
+  /// Queues `work`, which must be the same for one `key` until drop_graphs(). From its second turn on, it is a graph.
+  void queue_repeated(int key, const std::function<void()>& work);
+  void drop_graphs() { graphs_.clear(); }
+
+  /// The other keys are the lengths of cycles.
+  static constexpr int measurement_key = -1;
 
   void throw_if_unstable() const;
   [[noreturn]] void blow_up(int atom, const std::string& how) const;
@@ -52,6 +73,8 @@ class Engine {
   static int most_strained(const std::vector<Vec3d>& forces);
   /// @throws InvalidInput unless the state has finite values for every atom.
   void check_state(const SimulationState& state) const;
+  /// Takes over the state's random numbers, and sets `half_restored_`.
+  void begin_restoring(const SimulationState& state);
 
   [[nodiscard]] Integrator integrator() const;
   [[nodiscard]] Inertia inertia_of(double mass) const;
@@ -67,16 +90,21 @@ class Engine {
   int atoms_;
   KeptMemory memory_;
   StepControl* device_control_;
+  std::uint64_t origin_;  // see SimulationState
+  bool half_restored_ = false;
 
  private:
   void queue_cycle(int steps);
+  void grow_list_if_full();
   void read_control();
   void adapt_cycle();
 
   StepControl control_{};  // as last read
   StepControl judged_{};   // when the cycle's length was last judged
   int cycle_steps_ = 8;
-  std::optional<Graph> cycle_;
+  bool interrupted_ = false;
+
+  std::map<int, std::optional<Graph>> graphs_;
 };
 
 std::unique_ptr<Engine> make_atomic_engine(const Stream& stream, const System& system, const LennardJones& potential,

@@ -103,7 +103,7 @@ void check_shape(OnRig& device, const Options& options) {
   checker.check_rows();
 }
 
-boost::test_tools::assertion_result on_gpu(boost::unit_test::test_unit_id /*test*/) {
+boost::test_tools::assertion_result on_gpu_runtime(boost::unit_test::test_unit_id /*test*/) {
   return generator_device().processor == Processor::gpu;
 }
 
@@ -131,6 +131,8 @@ BOOST_AUTO_TEST_CASE(the_default_shape_from_no_keys_to_millions) {
 BOOST_AUTO_TEST_CASE(descending_signed_keys_in_a_shape_without_powers_of_two) {
   check_shape<std::int32_t>(
       *this, {.key = KeyType::i32, .descending = true, .preset = Preset::nvidia, .keys_per_lane = 7, .warps = 10});
+  if (generator_device().target == Target::glsl)  // whose shared memory is permuted on NVIDIA
+    check_shape<std::uint32_t>(*this, {.preset = Preset::nvidia, .keys_per_lane = 8, .warps = 3});
 }
 
 BOOST_AUTO_TEST_CASE(doubles_with_narrow_values_through_local_memory) {
@@ -150,7 +152,7 @@ BOOST_AUTO_TEST_CASE(one_key_a_lane_and_more_blocks_than_one_dispatch_holds) {
   checker.check({checker.shape().tile(), 66'000}, Pattern::random);
 }
 
-BOOST_AUTO_TEST_CASE(the_default_shapes_of_other_items, *boost::unit_test::precondition(on_gpu)) {
+BOOST_AUTO_TEST_CASE(the_default_shapes_of_other_items, *boost::unit_test::precondition(on_gpu_runtime)) {
   check_shape<std::uint64_t>(*this, {.key = KeyType::u64});
   check_shape<std::uint32_t, std::uint64_t>(*this, {.value = ValueType::u64});
   Checker<float> neighbors{*this, {.key = KeyType::f32, .value = ValueType::u32}};
