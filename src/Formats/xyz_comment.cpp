@@ -12,6 +12,7 @@ namespace lanewise::formats {
 namespace {
 
 constexpr std::size_t unclosed = std::string_view::npos;
+constexpr std::size_t max_value_bytes = std::size_t{64} << 10;
 constexpr std::array<std::string_view, 4> known_keys{"lattice", "pbc", "properties", "velocity_unit"};
 
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
@@ -53,13 +54,6 @@ std::size_t token_length(std::string_view text) {
   return length >= text.size() || is_one_of(text[length], " \t=,;") ? length : unclosed;
 }
 
-bool assigns_known_key(std::string_view text) {
-  std::string packed = lower_case(text);
-  std::erase_if(packed, is_blank);
-  return std::ranges::any_of(
-      known_keys, [&](std::string_view key) { return packed.find(std::string{key} + '=') != std::string::npos; });
-}
-
 /// The items of a value, without the quotes, brackets and `separators` around them.
 std::vector<std::string> items(std::string_view value, std::string_view separators = {}) {
   std::string spaced{value};
@@ -85,6 +79,8 @@ std::map<std::string, std::string_view> find_values(std::string_view line) {
       if (!key.empty() || assigns_known_key(line)) refuse("a quote or bracket is not closed: {}", excerpt(line));
       break;
     }
+    if (!key.empty() && length > max_value_bytes)
+      refuse("the value of {} is longer than the limit of {} KiB", key, max_value_bytes >> 10);
     if (!key.empty() && !values.emplace(key, line.substr(0, length)).second) refuse("{} is given twice", before_last);
     before_last = last;
     last = line.substr(0, length);
@@ -158,6 +154,13 @@ XyzColumns parse_properties(std::string_view value) {
 }
 
 }  // namespace
+
+bool assigns_known_key(std::string_view text) {
+  std::string packed = lower_case(text);
+  std::erase_if(packed, is_blank);
+  return std::ranges::any_of(
+      known_keys, [&](std::string_view key) { return packed.find(std::string{key} + '=') != std::string::npos; });
+}
 
 XyzComment parse_xyz_comment(std::string_view line) {
   const auto values = find_values(line);

@@ -19,7 +19,7 @@ Vec3d velocity_from_momentum(const Fields& fields, const XyzColumns& layout) {
   const Vec3d momentum = parse_vector(fields, *layout.momentum, "momentum");
   if (momentum == Vec3d{}) return {};
   if (mass <= 0) refuse("a momentum needs a positive mass, not {}", mass);
-  return (1 / mass) * momentum;
+  return in_range((1 / mass) * momentum, "momentum");
 }
 
 void add_atom(const Fields& fields, const XyzColumns& layout, Structure& frame) {
@@ -33,6 +33,16 @@ void add_atom(const Fields& fields, const XyzColumns& layout, Structure& frame) 
   } else if (layout.momentum) {
     frame.velocities.push_back(velocity_from_momentum(fields, layout));
   }
+}
+
+/// A blank line is an empty comment, unless the keys of extended XYZ come after it.
+std::string_view read_comment_line(LineReader& lines) {
+  auto line = lines.next();
+  if (line && !line->empty()) return *line;
+  line = lines.next_filled();
+  if (line && assigns_known_key(*line)) return *line;
+  if (line) lines.put_back();
+  return {};
 }
 
 /// Catches a count that is too small, which would drop atoms silently.
@@ -53,7 +63,7 @@ bool read_xyz_frame(LineReader& lines, Structure& frame, Atoms atoms) {
   const auto count_line = lines.next_filled();
   if (!count_line) return false;
   const std::int64_t count = parse_atom_count(*count_line);
-  const std::string_view comment_line = lines.next().value_or("");
+  const std::string_view comment_line = read_comment_line(lines);
   const XyzComment comment = atoms == Atoms::store ? parse_xyz_comment(comment_line) : XyzComment{};
   frame.cell = comment.cell;
   Fields fields;
