@@ -18,17 +18,30 @@ void validate_parameters(const LennardJonesParameters& parameters, const std::st
   }
 }
 
+LennardJonesParameters mixed(const LennardJones& potential, int first, int second) {
+  const LennardJonesParameters& a = potential.species.at(first);
+  const LennardJonesParameters& b = potential.species.at(second);
+  if (first == second) return a;
+  return {potential.mixing == MixingRule::geometric ? std::sqrt(a.sigma * b.sigma) : (a.sigma + b.sigma) / 2,
+          std::sqrt(a.epsilon * b.epsilon)};
+}
+
 }  // namespace
 
 LennardJonesParameters LennardJones::between(int first, int second) const {
   for (const LennardJonesPair& pair : pairs) {
     if (std::minmax(pair.first, pair.second) == std::minmax(first, second)) return pair.parameters;
   }
-  const LennardJonesParameters& a = species.at(first);
-  const LennardJonesParameters& b = species.at(second);
-  if (first == second) return a;
-  return {mixing == MixingRule::geometric ? std::sqrt(a.sigma * b.sigma) : (a.sigma + b.sigma) / 2,
-          std::sqrt(a.epsilon * b.epsilon)};
+  return mixed(*this, first, second);
+}
+
+std::vector<LennardJonesParameters> LennardJones::table() const {
+  const auto count = static_cast<int>(species.size());
+  std::vector<LennardJonesParameters> all(species.size() * species.size());
+  for (int entry = 0; entry < count * count; ++entry) all[entry] = mixed(*this, entry / count, entry % count);
+  for (const auto& [first, second, parameters] : pairs)
+    all.at(first * count + second) = all.at(second * count + first) = parameters;
+  return all;
 }
 
 void LennardJones::validate() const {
@@ -53,10 +66,11 @@ TailCorrection tail_correction(const LennardJones& potential, std::span<const in
   if (!cell.fully_periodic()) return {};
   std::vector<double> counts(potential.species.size());
   for (const int type : types) ++counts.at(type);
+  const std::vector<LennardJonesParameters> table = potential.table();
   TailCorrection tail;
   for (int a = 0; a < std::ssize(counts); ++a) {
     for (int b = 0; b < std::ssize(counts); ++b) {
-      const auto [sigma, epsilon] = potential.between(a, b);
+      const auto [sigma, epsilon] = table[a * counts.size() + b];
       const double cube = std::pow(sigma / potential.cutoff, 3);
       const double scale = 8 * std::numbers::pi * counts[a] * counts[b] / cell.volume() * epsilon * std::pow(sigma, 3);
       tail.energy += scale * (std::pow(cube, 3) / 9 - cube / 3);

@@ -49,6 +49,9 @@ struct LennardJones {
   /// The parameters between two species.
   [[nodiscard]] LennardJonesParameters between(int first, int second) const;
 
+  /// The same for all pairs of species, row after row.
+  [[nodiscard]] std::vector<LennardJonesParameters> table() const;
+
   /// @throws InvalidInput naming the first value that is out of range.
   void validate() const;
 };

@@ -46,11 +46,8 @@ struct alignas(16) LennardJonesTerm {
 template <class Real>
 std::vector<LennardJonesTerm<Real>> term_table(const LennardJones& potential) {
   std::vector<LennardJonesTerm<Real>> table;
-  for (int a = 0; a < std::ssize(potential.species); ++a) {
-    for (int b = 0; b < std::ssize(potential.species); ++b) {
-      table.push_back(LennardJonesTerm<Real>::of(potential.between(a, b), potential.cutoff, potential.form));
-    }
-  }
+  for (const LennardJonesParameters& pair : potential.table())
+    table.push_back(LennardJonesTerm<Real>::of(pair, potential.cutoff, potential.form));
   return table;
 }
 

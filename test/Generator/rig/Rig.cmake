@@ -21,5 +21,6 @@ if(LANEWISE_CUDA AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
   find_package(CUDAToolkit REQUIRED)
   target_sources(generator_rig PRIVATE ${CMAKE_CURRENT_LIST_DIR}/cuda_rig.cpp)
   target_compile_definitions(generator_rig PUBLIC LANEWISE_WITH_NVRTC)
-  target_link_libraries(generator_rig PRIVATE lanewise::accelerator CUDA::nvrtc CUDA::cudart_static)
+  # The target CUDA::nvrtc would also link the driver, without which the program could then not start.
+  target_link_libraries(generator_rig PRIVATE lanewise::accelerator ${CUDA_nvrtc_LIBRARY} CUDA::cudart_static)
 endif()
