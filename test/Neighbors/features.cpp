@@ -38,7 +38,7 @@ BOOST_AUTO_TEST_CASE(a_batch_of_mixed_systems_with_and_without_queries) {
     std::array<std::vector<Vec3d>, 2> positions;
     std::array<std::vector<int>, 2> offsets{{{0}, {0}}};
     Pairs expected;
-    for (const int atoms : {0, 1, 40, 0, 0, 3, 300, 17, 2, 100, 0}) {
+    for (const int atoms : {0, 1, 40, 0, 0, 3, emulated() ? 300 : 2100, 17, 2, 100, 0}) {
       Scene scene = make.any(atoms + 6, 0.7 + std::cbrt(atoms) * make.uniform(0.3, 1), make.below(2) * 200);
       if (with_queries) scene.queries = {scene.atoms.end() - make.below(7), scene.atoms.end()};
       scene.atoms.resize(atoms);
@@ -63,6 +63,8 @@ BOOST_AUTO_TEST_CASE(a_batch_of_mixed_systems_with_and_without_queries) {
     for (const ListLayout layout : {ListLayout::pairs, ListLayout::matrix}) {
       NeighborList<float> list{stream, {.cutoff = 1, .layout = layout, .order = RowOrder::by_index}};
       BOOST_TEST((read_pairs(stream, list.update(input)) == expected));
+      NeighborList<float> unsorted{stream, {.cutoff = 1, .layout = layout}};
+      BOOST_TEST((sorted(read_pairs(stream, unsorted.update(input))) == expected));
     }
   }
 }

@@ -16,6 +16,22 @@ BOOST_AUTO_TEST_CASE(cells_of_any_shape_size_and_unit) {
       BOOST_TEST((sorted(search<float>(scene, {.cutoff = unit, .vectors = true})) == expected));
       BOOST_TEST((sorted(search<double>(scene, {.cutoff = unit, .half = true, .layout = ListLayout::matrix})) ==
                   half_of(expected)));
+      // Sorted rows come from bins, however few the atoms.
+      BOOST_TEST((search<float>(scene, {.cutoff = unit, .order = RowOrder::by_index}) == expected));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(systems_on_both_sides_of_the_size_that_gets_bins) {
+  SceneMaker make{5};
+  for (const int atoms : emulated() ? std::array{250, 260, 420} : std::array{2047, 2048, 3001}) {
+    for (const int spread : {0, 300}) {
+      const Scene scene = make.any(atoms, 0.7 * std::cbrt(atoms), spread);
+      const Pairs expected = brute_force(scene, 1.3);
+      BOOST_TEST_CONTEXT(atoms << " atoms, spread " << spread) {
+        BOOST_TEST((sorted(search<float>(scene, {.cutoff = 1.3, .layout = ListLayout::matrix})) == expected));
+        BOOST_TEST((sorted(search(scene, {.cutoff = 1.3, .half = true, .distances = true})) == half_of(expected)));
+      }
     }
   }
 }
@@ -31,8 +47,11 @@ BOOST_AUTO_TEST_CASE(clusters_in_vacuum_of_any_size) {
       for (const double x : {0.0, 256.0, 512.2, -1024.6, std::min(edge / 3, 1e9)}) {
         for (int atom = 0; atom < 70; ++atom) scene.atoms.push_back(Vec3d{x, 0, x} + make.point(-1.2, 1.2));
       }
-      BOOST_TEST((sorted(search(scene, {.cutoff = 1})) == brute_force(scene, 1)),
-                 "edge " << edge << ", periodic axes " << periodic_axes);
+      const Pairs expected = brute_force(scene, 1);
+      BOOST_TEST_CONTEXT("edge " << edge << ", periodic axes " << periodic_axes) {
+        BOOST_TEST((sorted(search(scene, {.cutoff = 1})) == expected));
+        BOOST_TEST((search(scene, {.cutoff = 1, .order = RowOrder::by_index}) == expected));
+      }
     }
   }
 }
@@ -52,11 +71,18 @@ BOOST_AUTO_TEST_CASE(a_sheet_a_wire_and_a_bulk_of_many_atoms) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(atoms_half_a_cell_apart_at_cutoffs_around_half_a_cell) {
+  Scene scene{Cell::orthorhombic({4, 4, 4}), {}};
+  for (int site = 0; site < 64; ++site) scene.atoms.push_back(Vec3i{site % 4, site / 4 % 4, site / 16}.as<double>());
+  for (const double cutoff : {2 - 1e-5, 2 - 1e-9, 2.0, 2 + 1e-9, 2 + 1e-5, 4.0, 4 + 1e-9})
+    BOOST_TEST((sorted(search<float>(scene, {.cutoff = cutoff})) == brute_force(scene, cutoff)), "cutoff " << cutoff);
+}
+
 BOOST_AUTO_TEST_CASE(pairs_within_rounding_of_the_cutoff) {
   SceneMaker make{4};
   for (const double closeness : {1e-7, 1e-12, 1e-16}) {
-    Scene scene = make.any(150, 40, 3);
-    for (int atom = 0; atom < 150; ++atom) {
+    Scene scene = make.any(120, 40, 3);
+    for (int atom = 0; atom < 120; ++atom) {
       const Vec3d direction = make.point(-1, 1);
       const Vec3d image = scene.cell.periodic[0] ? scene.cell.vectors[0] : Vec3d{};
       scene.atoms.push_back(scene.atoms[atom] +
@@ -67,6 +93,7 @@ BOOST_AUTO_TEST_CASE(pairs_within_rounding_of_the_cutoff) {
     Pairs mirrored;
     for (const auto [i, j, x, y, z] : found) mirrored.push_back({j, i, -x, -y, -z});
     BOOST_TEST((sorted(mirrored) == found));
+    BOOST_TEST((search(scene, {.cutoff = 2.5, .order = RowOrder::by_index}) == found));
     if (closeness > 1e-13) BOOST_TEST((found == brute_force(scene, 2.5)));
   }
 }

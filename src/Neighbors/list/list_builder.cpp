@@ -1,9 +1,23 @@
+#include <algorithm>
+
 #include <lanewise/Accelerator/dispatch.hpp>
 #include <lanewise/Accelerator/peek.hpp>
 #include <lanewise/Accelerator/scan.hpp>
 #include <lanewise/Neighbors/list/list_builder.hpp>
 
 namespace lanewise::detail {
+namespace {
+
+/// Testing all pairs is the quicker for any number of tiny systems, and for larger ones while they leave a GPU idle.
+int fewest_worth_binning(const Device& device, int atoms, int rows, int systems) {
+  if (const char* forced = std::getenv("FEWEST")) return std::atoi(forced);  // TUNE
+  constexpr int tiny = 192;
+  constexpr int most = 2048;
+  const int fewest = std::clamp(device.multiprocessors * (1 << 15) / larger(rows, 1), tiny, most);
+  return device.platform != Platform::cpu && atoms < std::int64_t{systems} * fewest ? fewest : 0;
+}
+
+}  // namespace
 
 ListBuilder::ListBuilder(Stream stream, const NeighborOptions& options, bool is_double, ArrayAllocator allocate)
     : stream_{std::move(stream)},
@@ -36,6 +50,8 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
   if (cells.each != nullptr && stream_.device().platform != Platform::cpu && !met_crowded_system_ &&
       atoms.count <= std::int64_t{cells.systems} * most_atoms_in_small_system / 4)
     request.most_atoms = most_atoms_in_small_system;
+  if (options.order == RowOrder::as_found)
+    request.fewest_binned = fewest_worth_binning(stream_.device(), atoms.count, rows, cells.systems);
   std::optional<Grid> only;
   if (cells.each == nullptr && cells.systems == 1) only = plan_grid_or_throw(cells.only, request, atoms.count, rows);
 
@@ -56,11 +72,14 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
       options.skin > 0 || rules_.stores_geometry() || options.order == RowOrder::by_distance || job_.sink.filters();
   const BinsView points =
       points_.prepare(stream_, atoms, cells.systems, {.wraps = true, .sites = sites, .starts = true});
-  space = {grids_.data(), points,
+  space = {grids_.data(),
+           points,
            queries != nullptr
                ? queries_.prepare(stream_, *queries, cells.systems, {.wraps = true, .sites = sites, .starts = false})
                : points,
-           queries == nullptr};
+           queries == nullptr,
+           atoms.count >= request.fewest_binned,
+           request.fewest_binned > 0};
   job_.cells = cells;
   job_.grids = grids_.data();
   job_.strains = strains_.data();
@@ -99,9 +118,10 @@ void ListBuilder::search(const std::optional<Grid>& only, const GridRequest& req
 void ListBuilder::fill() {
   const NeighborOptions& options = rules_.options();
   if (!rules_.is_matrix() && arrays().capacity == 0) return;
-  // The nearest are chosen from rows of unknown length, a few times theirs at a time.
-  const int longest = options.nearest > 0 ? 2 * smaller(options.nearest, 1 << 20) + 96
-                                          : (rules_.is_matrix() ? arrays().stride : seen_.longest_row + 8);
+  // A matrix is a ninth headroom. The nearest are chosen from rows of unknown length, a few times theirs at a time.
+  const int longest = options.nearest > 0  ? 2 * smaller(options.nearest, 1 << 20) + 64
+                      : rules_.is_matrix() ? arrays().stride - arrays().stride / 9
+                                           : seen_.longest_row;
   dispatch(stream_.device().platform, [&]<Platform P>() {
     if (options.order == RowOrder::as_found || arrays().capacity == 0)
       return search_as_found<P>(stream_, job_.sink, longest);

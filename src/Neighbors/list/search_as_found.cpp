@@ -1,5 +1,6 @@
 #include <lanewise/Neighbors/list/list_kernels.hpp>
 #include <lanewise/Neighbors/search/cpu_search.hpp>
+#include <lanewise/Neighbors/search/unbinned_search.hpp>
 #include <lanewise/Neighbors/search/warp_search.hpp>
 
 namespace lanewise::detail {
@@ -10,6 +11,8 @@ void search_as_found(Stream& stream, const ListSink<true>& sink, [[maybe_unused]
     if constexpr (P == Platform::cpu) {
       launch_cpu_search(stream, sink.space, lean);
     } else {
+      if (sink.space.some_unbinned) launch_unbinned_search<P>(stream, sink.space, lean);
+      if (!sink.space.some_binned) return;
       // Room for a usual row. Longer ones leave in pieces, which costs less than the occupancy that more room takes.
       constexpr int most_buffered = 104;
       const int hits = longest > 0 ? smaller(longest, most_buffered) : most_buffered;

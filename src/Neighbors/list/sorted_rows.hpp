@@ -15,8 +15,8 @@ namespace lanewise::detail {
 /// its first half; the tile is then searched again for what comes after that.
 struct WarpSortedRows {
   using Entry = Hit;
-  static constexpr int min_blocks = 3;
-  static constexpr int items = 16;
+  static constexpr int min_blocks = 4;
+  static constexpr int items = 20;  ///< so that eight rows of the usual 50 to 70 hits are sorted at once
 
   SortKey last_key;
 

@@ -28,6 +28,23 @@ struct AtomBinner {
     if (bins.wraps != nullptr && wrap == -ShiftCode::far) bins.far_wraps[atom] = place.wrap;
     if (bins.sites != nullptr) bins.sites[sorted] = {position, atom, type};
   }
+
+  /// The same, with the order and the system too.
+  LANEWISE_HOST_DEVICE void enter(const Grid& grid, int system, int atom, int sorted) const {
+    bins.order[sorted] = atom;
+    if (bins.systems != nullptr) bins.systems[sorted] = system;
+    place(grid, atom, sorted);
+  }
+};
+
+struct EnterUnbinned : AtomBinner {
+  Grid grid;
+  Grid* stored;
+
+  LANEWISE_HOST_DEVICE void operator()(std::int64_t atom) const {
+    if (atom == 0) *stored = grid;
+    if (atom < bins.input.count) enter(grid, 0, static_cast<int>(atom), static_cast<int>(atom));
+  }
 };
 
 struct FindBinsInOne {
@@ -152,12 +169,8 @@ struct BinInBlock : AtomBinner {
     context.barrier();
 
     LANEWISE_NO_UNROLL
-    for (int rank = context.thread(); rank < count; rank += Threads) {
-      const int atom = grid.first_atom + static_cast<int>(keys[rank] % (1U << atom_bits));
-      bins.order[first_sorted + rank] = atom;
-      if (bins.systems != nullptr) bins.systems[first_sorted + rank] = system;
-      place(grid, atom, first_sorted + rank);
-    }
+    for (int rank = context.thread(); rank < count; rank += Threads)
+      enter(grid, system, grid.first_atom + static_cast<int>(keys[rank] % (1U << atom_bits)), first_sorted + rank);
     // From the last thread down, since the first ones have the atoms.
     const int entries = bins.starts != nullptr ? smaller(width, grid.table_size + 1 - first_entry) : 0;
     for (int entry = Threads - 1 - context.thread(); entry < entries; entry += Threads) {
@@ -188,7 +201,11 @@ struct BinEachSystem : BinInBlock<constants::AmdCdnaWarp::size, 16> {
   template <class Context>
   LANEWISE_DEVICE void operator()(Context context) const {
     if (refusals->found()) return;
-    bin(context, grids[context.block()], nullptr, context.block(), 0, 1);
+    const Grid& grid = grids[context.block()];
+    if (!grid.unbinned) return bin(context, grid, nullptr, context.block(), 0, 1);
+    LANEWISE_NO_UNROLL
+    for (int atom = grid.first_atom + context.thread(); atom < grid.first_atom + grid.atoms; atom += max_threads)
+      enter(grid, context.block(), atom, atom);
   }
 };
 
@@ -197,6 +214,10 @@ template <Platform P>
 bool bin_in_blocks(Stream& stream, const AtomBinner& binner, const Grids& grids, unsigned* keys) {
   const Device& device = stream.device();
   const int count = binner.bins.input.count;
+  if (grids.only && grids.only->unbinned) {
+    for_each<P>(stream, larger(count, 1), EnterUnbinned{binner, *grids.only, grids.grids});
+    return true;
+  }
   if (binner.bins.starts == nullptr) return false;  // the grids were not made for these atoms
   if (grids.only && count <= BinOneSystem::capacity && BinOneSystem::shared_bytes(count) <= device.shared_bytes) {
     const int parts = smaller(count / 128 + 1, device.multiprocessors);

@@ -37,6 +37,7 @@ struct alignas(16) GridShape {
   float scan_radius;  ///< 1, and room for the rounding of bin ranges
   float score_scale;  ///< of a Probe: 2 over the most that rounding can change a square distance
   int open_fields;    ///< the bits of a ShiftCode that belong to open axes
+  bool unbinned;      ///< there is one bin, the atoms keep their order, and the system has no table
 
   [[nodiscard]] LANEWISE_HOST_DEVICE Vec3i bin_of(Vec3f local) const {
     const auto on = [](float scaled, int count) { return smaller(larger(static_cast<int>(scaled), 0), count - 1); };

@@ -11,8 +11,9 @@ namespace lanewise::detail {
 /// What a grid is for.
 struct GridRequest {
   double cutoff;
-  double most_pairs;  ///< that fit in memory
-  int most_atoms;     ///< in one system of a batch
+  double most_pairs;      ///< that fit in memory
+  int most_atoms;         ///< in one system of a batch
+  int fewest_binned = 0;  ///< a system with fewer atoms is left unbinned
 };
 
 /// The cell's vectors, with zero on the open axes.
@@ -138,6 +139,13 @@ LANEWISE_HOST_DEVICE bool images_fit(const Grid& grid) {
          fits(to_user.x.z, to_user.y.z, to_user.z.z);
 }
 
+LANEWISE_HOST_DEVICE void leave_unbinned(Grid& grid) {
+  grid.unbinned = true;
+  grid.bins = {1, 1, 1};
+  grid.inverse_width = grid.inverse_edges.as<float>();
+  grid.table_size = 1;
+}
+
 /// Chooses the bins, so that the table has at most two entries for each atom.
 LANEWISE_HOST_DEVICE void divide_brick(Grid& grid) {
   constexpr float column_atoms = 12;  // in a cube as wide as a column should be: about a tile of them
@@ -206,7 +214,7 @@ LANEWISE_HOST_DEVICE GridFault plan_grid(const Cell& cell, const GridRequest& re
   if (!images_fit(grid)) return GridFault::too_many_images;
   grid.image_codes = {ShiftCode::of(grid.to_user.x.as<int>()), ShiftCode::of(grid.to_user.y.as<int>()),
                       ShiftCode::of(grid.to_user.z.as<int>())};
-  divide_brick(grid);
+  atoms < request.fewest_binned ? leave_unbinned(grid) : divide_brick(grid);
   return GridFault::none;
 }
 

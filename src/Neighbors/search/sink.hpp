@@ -32,7 +32,9 @@ struct SearchSpace {
   const Grid* grids;
   BinsView points;
   BinsView queries;
-  bool same_set;  ///< the queries are the points, and an atom is not its own neighbour
+  bool same_set;            ///< the queries are the points, and an atom is not its own neighbour
+  bool some_binned = true;  ///< false if no system can have bins
+  bool some_unbinned = false;
 };
 
 /// How the codes that a tile has met differ from the one that means no shift for its first query.

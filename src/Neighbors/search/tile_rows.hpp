@@ -109,7 +109,7 @@ struct TileRows {
   LANEWISE_DEVICE void flush(bool last) {
     if (lane<group>(warp) == 0) table.pieces[own_row()] = live ? sink.place(row(), written, size, last) : Piece{};
     sync_warp(warp);
-    constexpr int sharers = Sink::sharers(Context::lanes);
+    constexpr int sharers = Queries == 1 ? Context::lanes : Sink::sharers(Context::lanes);
     sink.write(
         [&](auto visit) {
           LANEWISE_NO_UNROLL

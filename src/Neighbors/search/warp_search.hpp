@@ -42,9 +42,11 @@ struct WarpSearch {
     const int own = first + lane(whole) / group;
     const int query = smaller(own, count - 1);
     if (sink.idle()) return;
+    const bool exists = own < count && !(space.some_unbinned && space.grids[space.queries.system_of(query)].unbinned);
+    if (space.some_unbinned && !any(whole, exists)) return;
     const typename Sink::Row opened = sink.open(query);
     if (lane<group>(whole) == 0) storage.table.rows[lane(whole) / group] = opened;
-    for_each_tile(whole, space, storage.candidates.frame, query, own < count, [&](int leader, bool live, Vec3f place) {
+    for_each_tile(whole, space, storage.candidates.frame, query, exists, [&](int leader, bool live, Vec3f place) {
       const Unhoisted context{whole};
       auto* const spare = reinterpret_cast<std::byte*>(&storage + 1);
       TileRows<Unhoisted<Context>, Sink, queries, Entry> rows{
