@@ -80,6 +80,9 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
            queries == nullptr,
            atoms.count >= request.fewest_binned,
            request.fewest_binned > 0};
+  constexpr int shortest_column = 16;
+  if (only && space.same_set && only->separate_columns() <= rows / shortest_column && !std::getenv("NOSPARE"))  // TUNE
+    space.spare_warps = only->separate_columns();
   job_.cells = cells;
   job_.grids = grids_.data();
   job_.strains = strains_.data();

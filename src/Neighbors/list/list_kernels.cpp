@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <lanewise/Accelerator/launch.hpp>
 #include <lanewise/Neighbors/list/list_kernels.hpp>
 
@@ -29,9 +31,11 @@ struct PlanGrids {
   GridRequest request;
   Grid* grids;
   GridFaults* faults;
+  int spacing;  ///< of the threads that work
 
   LANEWISE_HOST_DEVICE void operator()(std::int64_t index) const {
-    const int system = static_cast<int>(index);
+    if (static_cast<int>(index) % spacing != 0) return;
+    const int system = static_cast<int>(index) / spacing;
     const AtomRange range = range_of(atoms, system, cells.systems);
     const AtomRange asking = range_of(queries, system, cells.systems);
     if (!range.valid || !asking.valid) return faults->report(GridFault::bad_offsets, system);
@@ -142,9 +146,12 @@ struct RefreshGeometry {
 template <Platform P>
 void ListKernels<P>::plan(Stream& stream, const ListJob& job, const GridRequest& request) {
   const SearchSpace& space = job.sink.space;
-  for_each<P>(stream, job.cells.systems,
+  // A thread stores a whole grid, so on a GPU it pays to spread them over all multiprocessors.
+  const int threads = stream.device().multiprocessors * PlanGrids::max_threads;
+  const int spacing = P == Platform::cpu ? 1 : std::clamp(threads / larger(job.cells.systems, 1), 1, 32);
+  for_each<P>(stream, job.cells.systems * spacing,
               PlanGrids{space.points.input, space.queries.input, job.cells, request, job.grids,
-                        &job.sink.status->faults.systems});
+                        &job.sink.status->faults.systems, spacing});
 }
 
 template <Platform P>

@@ -81,7 +81,11 @@ class CandidateStream {
   LANEWISE_DEVICE bool fetch(Batch& batch) {
     LANEWISE_NO_UNROLL
     while (done_ >= atoms_) {
-      if (!start_round()) return false;
+      if (start_round()) continue;
+      // Left undefined, the batch would hold its registers all around the caller's loop.
+      LANEWISE_UNROLL
+      for (Fetched& atom : batch) atom = {};
+      return false;
     }
     const int own = lane(context_);
     LANEWISE_UNROLL

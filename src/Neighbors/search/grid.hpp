@@ -45,6 +45,9 @@ struct alignas(16) GridShape {
             on(local.z * inverse_width.z, bins.z)};
   }
 
+  /// The columns, if each has a stretch of the table to itself.
+  [[nodiscard]] LANEWISE_HOST_DEVICE int separate_columns() const { return table_mask == ~0U ? bins.y * bins.z : 0; }
+
   /// The entry in the system's table.
   [[nodiscard]] LANEWISE_HOST_DEVICE int entry_of(Vec3i bin) const {
     return static_cast<int>((bin.x + bin.y * stride_y + bin.z * stride_z) & table_mask);

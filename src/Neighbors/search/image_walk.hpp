@@ -72,8 +72,8 @@ class ImageWalk {
     const bool along_x = (image.place.x < radius_ - brick_.x.x) & (image.across < 1);
     const bool along_y = (image.place.y < radius_ - brick_.y.y) & (image.place.z < 1);
     steps = {along_x ? steps.x + 1 : 0, along_x ? steps.y : (along_y ? steps.y + 1 : 0),
-             along_x | along_y ? steps.z : steps.z + layers};
-    return along_x | along_y | (image.place.z < radius_ - layers * brick_.z.z);
+             along_x || along_y ? steps.z : steps.z + layers};
+    return along_x || along_y || image.place.z < radius_ - layers * brick_.z.z;
   }
 
  private:

@@ -35,6 +35,7 @@ struct SearchSpace {
   bool same_set;            ///< the queries are the points, and an atom is not its own neighbour
   bool some_binned = true;  ///< false if no system can have bins
   bool some_unbinned = false;
+  int spare_warps = 0;  ///< for one set in one system: a warp for each column, to take the first of its queries
 };
 
 /// How the codes that a tile has met differ from the one that means no shift for its first query.

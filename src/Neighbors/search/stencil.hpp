@@ -10,12 +10,14 @@ namespace lanewise::detail {
 /// on it.
 inline constexpr float farthest_in_tile = 2;
 
+LANEWISE_HOST_DEVICE bool share_column(const GridShape& grid, Vec3f a, Vec3f b) {
+  return grid.bin_of(a).y == grid.bin_of(b).y && grid.bin_of(a).z == grid.bin_of(b).z;
+}
+
 /// Whether a query can join the tile that `first` opens. Both are in one system.
 LANEWISE_HOST_DEVICE bool joins_tile(const GridShape& grid, Vec3f first, Vec3f query) {
-  const Vec3i first_bin = grid.bin_of(first);
-  const Vec3i bin = grid.bin_of(query);
   const Vec3f offset = query - first;
-  return bin.y == first_bin.y && bin.z == first_bin.z &&
+  return share_column(grid, first, query) &&
          larger(larger(std::abs(offset.x), std::abs(offset.y)), std::abs(offset.z)) <= farthest_in_tile;
 }
 

@@ -65,7 +65,9 @@ class UnbinnedLane {
       const bool wanted = (next_ < end_) & (next_ >= least_);
       const bool near = wanted & (image.square() < 1) & (next_ != itself_);
       if (near) rows_.spread.meet(hit.code);
-      const bool waits = (wanted & !walk_.is_alone(image)) | (near & in_doubt(image));
+      const bool alone = walk_.is_alone(image);
+      const bool doubtful = in_doubt(image);
+      const bool waits = (wanted & !alone) | (near & doubtful);
       waiting_ = 2 * waiting_ + (waits ? 1 : 0);
       append(near & !waits, hit);
     }
@@ -74,16 +76,18 @@ class UnbinnedLane {
   /// Tests the next image of an atom that waits, if one does.
   LANEWISE_DEVICE void walk() {
     const int bit = highest_bit(waiting_ | 1);
-    const int atom = has_waiting() ? next_ - (bit + 1) * group : end_;
+    const bool active = has_waiting();
+    const int atom = active ? next_ - (bit + 1) * group : end_;
     const ImageWalk::Image image = walk_.image(points_.points[static_cast<unsigned>(atom)].local, steps_);
     const int code = walk_.code(image);
     const Hit hit{atom, code - points_.wraps[static_cast<unsigned>(atom)]};
-    bool near = has_waiting() & (image.square() < 1) & ((atom != itself_) | (code != ShiftCode::zero));
+    bool near = active & (image.square() < 1) & ((atom != itself_) | (code != ShiftCode::zero));
     if (near) rows_.spread.meet(hit.code);
-    if (near & (in_doubt(image) | (rows_.sink.halves() & (atom <= least_)))) {
-      near = (!rows_.sink.halves() || rows_.sink.in_half(rows_.row(), hit)) && rows_.sink.accepts(rows_.row(), hit);
-    }
-    if (!walk_.advance(image, layers_, steps_) | !has_waiting()) {
+    const bool doubtful = in_doubt(image);
+    const bool halves = rows_.sink.halves();
+    if (near & (doubtful | (halves & (atom <= least_))))
+      near = (!halves || rows_.sink.in_half(rows_.row(), hit)) && rows_.sink.accepts(rows_.row(), hit);
+    if (!walk_.advance(image, layers_, steps_) || !active) {
       steps_ = {};
       waiting_ &= ~(1U << bit);
     }
@@ -156,10 +160,10 @@ struct UnbinnedSearch {
     LANEWISE_NO_UNROLL
     for (bool done = false; !done;) {
       LANEWISE_NO_UNROLL
-      while (any(context, share.has_untested()) & !any(context, share.must_walk() | crowded())) share.test();
+      while (any(context, share.has_untested()) && !any(context, share.must_walk() || crowded())) share.test();
       LANEWISE_NO_UNROLL
-      while (any(context, share.has_waiting()) & !any(context, crowded())) share.walk();
-      done = !any(context, share.has_untested() | share.has_waiting());
+      while (any(context, share.has_waiting()) && !any(context, crowded())) share.walk();
+      done = !any(context, share.has_untested() || share.has_waiting());
       if (done || any(context, crowded())) rows.flush(done);
     }
   }
@@ -177,7 +181,8 @@ void launch_unbinned_search(Stream& stream, const SearchSpace& space, const Sink
               Kernel{space, sink});
   };
   // While the device has room for a warp for each query, that is the quickest.
-  count <= 16 * device.multiprocessors ? run.template operator()<1>() : run.template operator()<4>();
+  count <= (std::getenv("ONE") ? 1 << 20 : 16 * device.multiprocessors) ? run.template operator()<1>()
+                                                                        : run.template operator()<4>();
 }
 
 }  // namespace lanewise::detail

@@ -37,12 +37,13 @@ struct WarpSearch {
     constexpr int queries = Storage<Context::lanes>::queries;
     constexpr int group = Context::lanes / queries;
     auto& storage = *shared<Storage<Context::lanes>>(whole, warp_index(whole) * warp_bytes);
-    const int count = space.queries.input.count;
-    const auto first = static_cast<int>(global_thread(whole) / Context::lanes) * queries;
-    const int own = first + lane(whole) / group;
-    const int query = smaller(own, count - 1);
     if (sink.idle()) return;
-    const bool exists = own < count && !(space.some_unbinned && space.grids[space.queries.system_of(query)].unbinned);
+    const QueryRange range = queries_of_warp(space, static_cast<int>(global_thread(whole) / Context::lanes), queries);
+    const int first = range.first;
+    if (first >= range.end) return;
+    const int own = first + lane(whole) / group;
+    const int query = smaller(own, range.end - 1);
+    const bool exists = own == query && !(space.some_unbinned && space.grids[space.queries.system_of(query)].unbinned);
     if (space.some_unbinned && !any(whole, exists)) return;
     const typename Sink::Row opened = sink.open(query);
     if (lane<group>(whole) == 0) storage.table.rows[lane(whole) / group] = opened;
@@ -173,12 +174,14 @@ void launch_warp_search(Stream& stream, const SearchSpace& space, const Sink& si
       visit_lanes(device.lanes, [&]<int Lanes>() { return sizeof(typename Kernel::template Storage<Lanes>); });
   const auto warp_bytes = static_cast<int>(fixed_bytes + Ordering::shared_bytes(device.lanes) +
                                            queries * row_pitch(capacity) * sizeof(typename Kernel::Entry));
-  launch<P>(stream,
-            shape_for_warps(device, divide_up(space.queries.input.count, queries), warp_bytes, Kernel::max_threads),
+  const int warps = space.spare_warps + divide_up(space.queries.input.count, queries);
+  launch<P>(stream, shape_for_warps(device, warps, warp_bytes, Kernel::max_threads),
             Kernel{space, sink, ordering, capacity, warp_bytes});
 }
 
 /// Wide tiles share their candidates among more queries. Narrow ones give a small system more warps.
-inline bool suits_wide_tiles(const Device& device, int queries) { return queries >= device.multiprocessors * 128; }
+inline bool suits_wide_tiles(const Device& device, int queries) {
+  return std::getenv("WIDE") || queries >= device.multiprocessors * 128;
+}
 
 }  // namespace lanewise::detail

@@ -14,6 +14,26 @@ struct TileFrame {
   Box box;
 };
 
+/// A warp whose queries span two columns takes twice as long, and a short launch ends with those warps. With a spare
+/// warp for each column, the others keep to the column of their first query.
+LANEWISE_DEVICE bool spares_serve(const SearchSpace& space, const GridShape& grid) {
+  return static_cast<unsigned>(grid.separate_columns() - 1) < static_cast<unsigned>(space.spare_warps);
+}
+
+struct QueryRange {
+  int first;
+  int end;
+};
+
+/// The sorted queries of a warp that takes up to `most`. The spare warps come first.
+LANEWISE_DEVICE QueryRange queries_of_warp(const SearchSpace& space, int warp, int most) {
+  if (warp >= space.spare_warps) return {(warp - space.spare_warps) * most, space.queries.input.count};
+  const GridShape& grid = space.grids[0];
+  if (!spares_serve(space, grid) || warp >= grid.separate_columns()) return {};
+  const int* const starts = space.points.starts + warp * grid.bins.x;
+  return {starts[0], smaller(starts[grid.bins.x], round_up(starts[0], most))};
+}
+
 /// Calls `visit(leader, live, place)` for each tile among the warp's queries, with `frame` filled in. A lane names the
 /// sorted `query` that it serves, if it `exists`. It is `live` if that is in the tile, whose first query the lane
 /// `leader` serves, and then `place` is the query as seen from the centre of the box.
@@ -37,7 +57,7 @@ LANEWISE_DEVICE void for_each_tile(const Context& context, const SearchSpace& sp
     const Vec3f lead = shuffle(context, place, leader);
     const bool live =
         (waiting >> lane(context) & 1) != 0 && system == tile_system && joins_tile(frame.grid, lead, place);
-    waiting &= ~ballot(context, live);
+    waiting &= ~ballot(context, live || (spares_serve(space, frame.grid) && !share_column(frame.grid, lead, place)));
     const Vec3f offset = live ? place - lead : Vec3f{};
     // Positive floats order as their bits do.
     const auto extreme = [&](auto operation) {
