@@ -49,7 +49,7 @@ def cuda_spills(command: list[str], folder: Path) -> Iterator[Spill]:
         changed = [re.sub(r"\b(compute|sm)_\d+", rf"\1_{number}", word) for word in command]
         changed[output] += ".spills"
         said = output_of(["ccache", *changed], folder)
-        for kernel, size in re.findall(r"spilled to local memory in function '(.*)', (\d+) bytes spill stores", said):
+        for kernel, size in re.findall(r"spilled to local memory in function '(_Z.*)', (\d+) bytes spill stores", said):
             yield Spill(family(output_of(["c++filt", kernel])), f"sm_{number}", int(size))
 
 

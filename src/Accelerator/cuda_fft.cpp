@@ -32,6 +32,7 @@ void check_cufft(cufftResult status, const char* doing) {
 class CufftPlan {
  public:
   CufftPlan(const Stream& stream, const FftSize& size, cufftType type) {
+    require_room_for_code("planning a Fourier transform");
     check_cufft(LANEWISE_CUFFT(cufftPlan3d)(&handle_, size[0], size[1], size[2], type), "planning a Fourier transform");
     check_cufft(LANEWISE_CUFFT(cufftSetStream)(handle_, static_cast<cudaStream_t>(stream.native())),
                 "giving a Fourier transform its stream");

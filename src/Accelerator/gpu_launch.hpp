@@ -35,7 +35,8 @@ __global__ void LANEWISE_LAUNCH_BOUNDS(Kernel) run_kernel(const Kernel kernel, c
 /// What is known of a kernel on one device.
 struct KernelState {
   std::once_flag prepared;
-  bool overlaps = false;  ///< it was compiled with the wait that makes an overlapping launch safe
+  mutable std::atomic<bool> launched;  ///< its first launch loads its constants
+  bool overlaps = false;               ///< it was compiled with the wait that makes an overlapping launch safe
   /// One more than the blocks that a multiprocessor holds without shared memory, by the bits of their size.
   mutable std::array<std::atomic<int>, 12> resident{};
 };
@@ -47,6 +48,7 @@ const KernelState& prepare_kernel(const Device& device) {
   static std::array<KernelState, most_devices> states;
   KernelState& state = states.at(device.index);
   std::call_once(state.prepared, [&] {
+    require_room_for_code("loading a kernel");
 #if !defined(__HIP__)
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, run_kernel<Kernel>), "loading a kernel for " + device.architecture);
@@ -62,7 +64,8 @@ const KernelState& prepare_kernel(const Device& device) {
 template <class Kernel>
 void launch_on_gpu(Queue& queue, const LaunchShape& shape, const Kernel& kernel) {
   const DeviceScope scope{queue.device().index};
-  [[maybe_unused]] const KernelState& state = prepare_kernel<Kernel>(queue.device());
+  const KernelState& state = prepare_kernel<Kernel>(queue.device());
+  if (!state.launched) require_room_for_code("loading a kernel");
   const auto stream = static_cast<NativeStream>(queue.native());
   const dim3 blocks(static_cast<unsigned>(shape.blocks));
   const dim3 threads(shape.threads);
@@ -77,6 +80,7 @@ void launch_on_gpu(Queue& queue, const LaunchShape& shape, const Kernel& kernel)
                                   stream, &overlap, shape.early && state.overlaps ? 1U : 0U};
   check(cudaLaunchKernelEx(&config, run_kernel<Kernel>, kernel, queue.gate), "launching a kernel");
 #endif
+  if (!state.launched) state.launched = true;
 }
 
 template <class Kernel>

@@ -182,23 +182,21 @@ Device describe(int index) {
   };
 }
 
-/// False also after a failure from which the device cannot recover.
-bool is_nearly_full() {
-  const RelaxedCapture relaxed;
-  std::size_t free = 0;
-  std::size_t total = 0;
-  return LANEWISE_GPU(MemGetInfo)(&free, &total) == LANEWISE_GPU(Success) && free < std::size_t{64} << 20;
-}
-
 }  // namespace
 
 void LANEWISE_GPU_RUNTIME::throw_failure(LANEWISE_GPU(Error_t) status, std::string_view doing) {
-  // CUDA may name no cause when it finds no room to load a kernel.
-  const bool lacks_memory =
-      status == LANEWISE_GPU(ErrorMemoryAllocation) || (status == LANEWISE_GPU(ErrorUnknown) && is_nearly_full());
   static_cast<void>(LANEWISE_GPU(GetLastError)());  // or the next call would report it again
-  if (lacks_memory) throw OutOfMemory{std::string{doing}};
+  if (status == LANEWISE_GPU(ErrorMemoryAllocation)) throw OutOfMemory{std::string{doing}};
   throw Error{std::string{doing} + ": " + LANEWISE_GPU(GetErrorString)(status)};
+}
+
+void LANEWISE_GPU_RUNTIME::require_room_for_code(std::string_view doing) {
+  constexpr std::size_t ample = 32 << 20;
+  const RelaxedCapture relaxed;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(LANEWISE_GPU(MemGetInfo)(&free, &total), doing);
+  if (free < ample) throw OutOfMemory{std::string{doing}};
 }
 
 template <Platform P>

@@ -30,6 +30,10 @@ inline void check(LANEWISE_GPU(Error_t) status, std::string_view doing) {
   if (status != LANEWISE_GPU(Success)) throw_failure(status, doing);
 }
 
+/// The driver loads code on first use, and a kernel that then found no room fails ever after.
+/// @throws OutOfMemory if the current device has too little memory left to be sure of that room.
+void require_room_for_code(std::string_view doing);
+
 /// Makes a device current, and restores the caller's choice afterwards.
 class DeviceScope {
  public:

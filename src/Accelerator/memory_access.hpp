@@ -43,19 +43,21 @@ LANEWISE_HOST_DEVICE void prefetch([[maybe_unused]] const void* address) {
 
 /// The `T` that is `index * stride` bytes after `first`, or `otherwise` if the index is negative. Where the same
 /// indices serve several arrays, nvcc would keep a predicate and a 64-bit offset for each in registers; this form keeps
-/// the index alone.
+/// the index alone. With an unhoisted() `first` the address takes one instruction, which mad.wide would not.
 template <std::unsigned_integral T>
 LANEWISE_DEVICE T load_unless_negative(const std::byte* first, int index, int stride, T otherwise) {
 #if defined(__CUDA_ARCH__)
   if constexpr (sizeof(T) == 4) {
     asm volatile(
-        "{.reg .pred p; .reg .u64 a; setp.ge.s32 p, %2, 0; mad.wide.s32 a, %2, %3, %1; @p ld.global.u32 %0, [a];}"
+        "{.reg .pred p; .reg .u64 a; setp.ge.s32 p, %2, 0; mul.wide.s32 a, %2, %3;"
+        "add.s64 a, %1, a; @p ld.global.u32 %0, [a];}"
         : "+r"(otherwise)
         : "l"(first), "r"(index), "r"(stride)
         : "memory");
   } else {
     asm volatile(
-        "{.reg .pred p; .reg .u64 a; setp.ge.s32 p, %2, 0; mad.wide.s32 a, %2, %3, %1; @p ld.global.u64 %0, [a];}"
+        "{.reg .pred p; .reg .u64 a; setp.ge.s32 p, %2, 0; mul.wide.s32 a, %2, %3;"
+        "add.s64 a, %1, a; @p ld.global.u64 %0, [a];}"
         : "+l"(otherwise)
         : "l"(first), "r"(index), "r"(stride)
         : "memory");
@@ -74,13 +76,15 @@ LANEWISE_DEVICE void store_unless_negative(std::byte* first, int index, int stri
 #if defined(__CUDA_ARCH__)
   if constexpr (sizeof(T) == 4) {
     asm volatile(
-        "{.reg .pred p; .reg .u64 a; setp.ge.s32 p, %2, 0; mad.wide.s32 a, %2, %3, %1; @p st.global.u32 [a], %0;}"
+        "{.reg .pred p; .reg .u64 a; setp.ge.s32 p, %2, 0; mul.wide.s32 a, %2, %3;"
+        "add.s64 a, %1, a; @p st.global.u32 [a], %0;}"
         :
         : "r"(value), "l"(first), "r"(index), "r"(stride)
         : "memory");
   } else {
     asm volatile(
-        "{.reg .pred p; .reg .u64 a; setp.ge.s32 p, %2, 0; mad.wide.s32 a, %2, %3, %1; @p st.global.u64 [a], %0;}"
+        "{.reg .pred p; .reg .u64 a; setp.ge.s32 p, %2, 0; mul.wide.s32 a, %2, %3;"
+        "add.s64 a, %1, a; @p st.global.u64 [a], %0;}"
         :
         : "l"(value), "l"(first), "r"(index), "r"(stride)
         : "memory");

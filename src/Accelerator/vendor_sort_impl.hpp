@@ -2,6 +2,7 @@
 /// The body of VendorSort. Each key width has a source file of its own, so that they compile side by side.
 #pragma once
 
+#include <atomic>
 #include <type_traits>
 
 #include <lanewise/Accelerator/gpu_runtime.hpp>
@@ -35,6 +36,8 @@ template <bool HasValues, class Count, class... Arrays>
 void call_vendor(const VendorSortCall& call, void* scratch, std::size_t& bytes, Arrays&... arrays) {
   const auto count = static_cast<Count>(call.count);
   const auto stream = static_cast<NativeStream>(call.stream);
+  static std::atomic<bool> has_run[2];
+  if (scratch != nullptr && !has_run[call.descending]) require_room_for_code("loading a sort");
 #define LANEWISE_ARGUMENTS scratch, bytes, arrays..., count, call.begin_bit, call.end_bit, stream
   if constexpr (HasValues) {
     check(call.descending ? LANEWISE_VENDOR_SORT(SortPairsDescending, radix_sort_pairs_desc)(LANEWISE_ARGUMENTS)
@@ -46,6 +49,7 @@ void call_vendor(const VendorSortCall& call, void* scratch, std::size_t& bytes, 
           "sorting keys");
   }
 #undef LANEWISE_ARGUMENTS
+  if (scratch != nullptr) has_run[call.descending] = true;
 }
 
 template <class Key, class Value, class Count>

@@ -63,14 +63,14 @@ class TileWords {
       Vector vector;
       LANEWISE_UNROLL
       for (int i = 0; i < vector_words; ++i) vector.word[i] = items[first + i];
-      vector_at(thread * Items + first) = vector;
+      vector_of(thread, first) = vector;
     }
   }
 
   LANEWISE_DEVICE void load_blocked(int thread, std::uint32_t (&items)[Items]) const {
     LANEWISE_UNROLL
     for (int first = 0; first < Items; first += vector_words) {
-      const Vector vector = vector_at(thread * Items + first);
+      const Vector vector = vector_of(thread, first);
       LANEWISE_UNROLL
       for (int i = 0; i < vector_words; ++i) items[first + i] = vector.word[i];
     }
@@ -94,6 +94,11 @@ class TileWords {
   static constexpr unsigned period = even_factor < banks ? banks : even_factor;
 
   static constexpr bool padded = banks == shared_banks && suits_padding(Items);
+
+  /// No padding lies among a thread's items.
+  [[nodiscard]] LANEWISE_DEVICE Vector& vector_of(int thread, int item) const {
+    return padded ? (&vector_at(thread * Items))[item / vector_words] : vector_at(thread * Items + item);
+  }
 
   LANEWISE_DEVICE static unsigned swizzle(unsigned position) {
     if constexpr (padded) return position + position / period * vector_words;

@@ -175,15 +175,25 @@ struct ListSink {
   [[nodiscard]] LANEWISE_HOST_DEVICE std::uint32_t key(const Row& row, Hit hit, SortKey which) const {
     if (which == shift_key) return hit.code;  // it only orders the images of one atom
     if (!Sited || which == index_key) return atom_of(hit);
-    return static_cast<std::uint32_t>(reinterpret<std::uint64_t>(square_of(vector_of(row, hit))) >>
-                                      (which == distance_key ? 32 : 0));
+    return key_of(vector_of(row, hit), which);
   }
 
-  /// key() for each of the hits `hit_at(i)`.
-  template <int Count, class HitAt>
-  LANEWISE_DEVICE void keys(const Row& row, SortKey which, std::uint32_t (&found)[Count], HitAt hit_at) const {
-    LANEWISE_UNROLL
-    for (int i = 0; i < Count; ++i) found[i] = key(row, hit_at(i), which);
+  /// Calls `visit(key_at)` with key() as a function of the hit. In the usual cases it has no branch, so that the waits
+  /// of several calls overlap. `visit_slowly` serves the others.
+  template <class Visit, class VisitSlowly>
+  LANEWISE_DEVICE void with_keys(const Row& row, SortKey which, bool far, Visit visit, VisitSlowly visit_slowly) const {
+    if constexpr (Sited) {
+      if (which == distance_key && !far) {
+        const Vec3d own = space.queries.sites[row.sorted].position;
+        const Mat3<double> cell = space.grids[row.system].cell;
+        return visit([&](Hit hit) {
+          const Vec3i shift = ShiftCode::shift_of(hit.code + row.wrap);
+          return key_of(pair_vector(own, space.points.sites[hit.index].position, shift, cell), distance_key);
+        });
+      }
+    }
+    if (which == index_key) return visit([&](Hit hit) { return key(row, hit, index_key); });
+    visit_slowly([&](Hit hit) { return key(row, hit, which); });
   }
 
   /// Where `size` hits go from place `first` of a row on. The `last` ones end the row.
@@ -257,6 +267,11 @@ struct ListSink {
  private:
   template <int Turns>
   using Unrolled = std::integral_constant<int, Turns>;
+
+  LANEWISE_HOST_DEVICE static std::uint32_t key_of(Vec3d vector, SortKey which) {
+    return static_cast<std::uint32_t>(reinterpret<std::uint64_t>(square_of(vector)) >>
+                                      (which == distance_key ? 32 : 0));
+  }
 
   [[nodiscard]] LANEWISE_HOST_DEVICE int atom_of(Hit hit) const {
     return Sited ? space.points.order[hit.index] : hit.index;

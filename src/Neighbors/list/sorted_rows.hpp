@@ -16,7 +16,7 @@ namespace lanewise::detail {
 struct WarpSortedRows {
   using Entry = Hit;
   static constexpr int min_blocks = 4;
-  static constexpr int items = 20;  ///< so that eight rows of the usual 50 to 70 hits are sorted at once
+  static constexpr int items = 16;
 
   SortKey last_key;
 
@@ -74,6 +74,7 @@ struct WarpSortedRows {
     using Warp = LoneWarp<decltype(rows.warp)>;
     const Warp warp{rows.warp};
 
+    const bool far = any(warp, rows.spread.far());
     sync_warp(warp);
     LANEWISE_NO_UNROLL
     for (int next_row = 0; next_row < Rows::queries;) {
@@ -85,18 +86,24 @@ struct WarpSortedRows {
       Hit* const hits = rows.entries(served);
       sort_by_keys(last_key, [&](SortKey key) {
         const auto row = rows.table.rows[served];
-        constexpr int together = 4;  // so that their waits for memory overlap
-        LANEWISE_NO_UNROLL
-        for (int first = team.rank(); first < packing.length; first += together * team.size()) {
-          std::uint32_t keys[together];
-          rows.sink.keys(row, key, keys,
-                         [&](int i) { return hits[smaller(first + i * team.size(), packing.length - 1)]; });
-          LANEWISE_UNROLL
-          for (int i = 0; i < together; ++i) team.slot(first + i * team.size()) = keys[i];
-        }
+        rows.sink.with_keys(
+            row, key, far, [&](auto key_of) { stage_keys<4>(team, hits, packing.length, key_of); },
+            [&](auto key_of) { stage_keys<1>(team, hits, packing.length, key_of); });
         return sort_staged(team, hits, packing.length);
       });
       next_row += packing.taken;
+    }
+  }
+
+  template <int Together, class Team, class KeyOf>
+  LANEWISE_DEVICE static void stage_keys(const Team& team, const Hit* hits, int count, KeyOf key_of) {
+    LANEWISE_NO_UNROLL
+    for (int first = team.rank(); first < count; first += Together * team.size()) {
+      std::uint32_t keys[Together];
+      LANEWISE_UNROLL
+      for (int i = 0; i < Together; ++i) keys[i] = key_of(hits[smaller(first + i * team.size(), count - 1)]);
+      LANEWISE_UNROLL
+      for (int i = 0; i < Together; ++i) team.slot(first + i * team.size()) = keys[i];
     }
   }
 

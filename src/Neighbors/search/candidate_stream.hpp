@@ -77,28 +77,24 @@ class CandidateStream {
   /// How many candidates have been staged in all.
   [[nodiscard]] LANEWISE_DEVICE int staged() const { return staged_; }
 
-  /// Starts to load the next atoms, unless there are none.
+  /// Starts to load the next atoms, and tells whether there were any. It loads either way: a batch that might keep its
+  /// old values would hold its registers all around the caller's loop.
   LANEWISE_DEVICE bool fetch(Batch& batch) {
+    bool found = true;
     LANEWISE_NO_UNROLL
-    while (done_ >= atoms_) {
-      if (start_round()) continue;
-      // Left undefined, the batch would hold its registers all around the caller's loop.
-      LANEWISE_UNROLL
-      for (Fetched& atom : batch) atom = {};
-      return false;
-    }
+    while (found && done_ >= atoms_) found = start_round();
     const int own = lane(context_);
     LANEWISE_UNROLL
     for (Fetched& atom : batch) {
       const auto start = static_cast<unsigned>(run_start_ - done_);
       const Ballot starts = merge_bits(context_, start < lanes ? Ballot{1} << start : 0);
       const int run = last_run_ + count_ones(starts & ((Ballot{2} << own) - 1));
-      const auto sorted = static_cast<unsigned>(storage_.sources[run].offset + smaller(done_ + own, atoms_ - 1));
+      const unsigned sorted = found ? storage_.sources[run].offset + smaller(done_ + own, atoms_ - 1) : 0;
       atom = {space_.points.points[sorted], Form::less_wrap ? space_.points.wraps[sorted] : 0, run};
       last_run_ += count_ones(starts);
       done_ += lanes;
     }
-    return true;
+    return found;
   }
 
   /// Adds the near atoms of a batch to the ring, which must have room for a step. Each lane notes the codes it meets.

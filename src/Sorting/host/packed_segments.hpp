@@ -39,9 +39,10 @@ struct SortPackedSegments : PackedJob<Bits> {
   }
 
  private:
-  /// A lane's items are a row; one word holds its length and its offset from the warp's origin.
-  static constexpr int row_length_bits = std::bit_width(unsigned{Items});
-  static constexpr int reach = 1 << (29 - row_length_bits);
+  /// An item's offset from the warp's origin takes the low bits of a word, and leaves room to count items above them.
+  static constexpr int offset_bits = 26;
+  static constexpr int reach = 1 << (offset_bits - 2);
+  static_assert(Items <= 1 << (31 - offset_bits));
 
   /// Deals with the segments from `next` on that fill the warp once, and returns how many those are.
   template <class Context>
@@ -65,26 +66,25 @@ struct SortPackedSegments : PackedJob<Bits> {
     const int team_offset = shuffle(context, static_cast<int>(offset), packing.served);
     const bool serves = packing.length > 0;
     const int skipped = (own - packing.first_lane) * Items;
-    const int row = serves ? (team_offset + skipped) << row_length_bits | smaller(packing.length - skipped, Items) : 0;
-    if (Ranked && serves && this->in.values != nullptr) {
-      prefetch(static_cast<const std::byte*>(this->in.values) +
-               (origin + (row >> row_length_bits)) * this->value_bytes);
-    }
+    const int row_offset = serves ? team_offset + skipped : 0;
+    if (Ranked && serves && this->in.values != nullptr)
+      prefetch(static_cast<const std::byte*>(this->in.values) + (origin + row_offset) * this->value_bytes);
 
     // Segments follow each other as a rule, so this is where the next load's keys lie.
     const std::int64_t ahead = shuffle(context, segment.end, taken - 1) + own * Items;
     if (next + taken < end && ahead < this->count) prefetch(static_cast<const Bits*>(this->in.keys) + ahead);
 
-    int offsets[Items];  // of the striped items; negative for padding
+    // The count carries into the sign where the lane's row ends, which marks the padding.
+    constexpr unsigned sign = 1U << 31;
+    constexpr unsigned one_item = 1U << offset_bits;
+    const unsigned first = sign - smaller(packing.length - skipped, Items) * one_item + row_offset;
+    int offsets[Items];
     LANEWISE_UNROLL
-    for (int i = 0; i < Items; ++i) {
-      const unsigned position = i * lanes + own;
-      const int other_row = shuffle(context, row, static_cast<int>(position / Items));
-      const int column = static_cast<int>(position % Items);
-      offsets[i] = column < (other_row & ((1 << row_length_bits) - 1)) ? (other_row >> row_length_bits) + column : -1;
-    }
-    sort_rows(WarpTeam<Context, lanes, Items>{context, shared<std::uint32_t>(context)},
-              packing.team(context, shared<std::uint32_t>(context)), origin, offsets);
+    for (int i = 0; i < Items; ++i)
+      offsets[i] = static_cast<int>((first + i * (one_item + 1)) & (sign | (one_item - 1)));
+    const WarpTeam<Context, lanes, Items> warp{context, shared<std::uint32_t>(context)};
+    to_striped(warp, offsets);
+    sort_rows(warp, packing.team(context, shared<std::uint32_t>(context)), origin, offsets);
     return taken;
   }
 
@@ -100,8 +100,8 @@ struct SortPackedSegments : PackedJob<Bits> {
       LANEWISE_UNROLL
       for (int i = 0; i < Items; ++i) store_unless_negative(first, offsets[i], stride, items[i]);
     };
-    const auto at_origin = [origin](void* array, int stride) {
-      return static_cast<std::byte*>(array) + origin * stride;
+    const auto at_origin = [origin](void* array, int stride, int skipped = 0) {
+      return unhoisted(static_cast<std::byte*>(array) + origin * stride + skipped);
     };
 
     Bits codes[Items];
@@ -134,14 +134,14 @@ struct SortPackedSegments : PackedJob<Bits> {
       const int skipped = (4 * word) & (stride - 1);
       std::uint32_t words[Items];
       if (from != nullptr) {
-        load(at_origin(from, stride) + skipped, stride, 0U, words);
+        load(at_origin(from, stride, skipped), stride, 0U, words);
       } else {
         LANEWISE_UNROLL
         for (int i = 0; i < Items; ++i)
           words[i] = static_cast<std::uint32_t>((origin + unhoisted(offsets[i])) >> 8 * skipped);
       }
       exchange(team, words, team.warp_stripes(), ranks);
-      store(at_origin(word < 0 ? this->out.keys : this->out.values, stride) + skipped, stride, words);
+      store(at_origin(word < 0 ? this->out.keys : this->out.values, stride, skipped), stride, words);
     }
   }
 
