@@ -44,6 +44,9 @@ struct AtomInput {
     return is_double ? static_cast<const Vec3d*>(positions)[atom]
                      : static_cast<const Vec3f*>(positions)[atom].as<double>();
   }
+  [[nodiscard]] LANEWISE_HOST_DEVICE const void* address_of(int atom) const {
+    return static_cast<const std::byte*>(positions) + atom * (is_double ? sizeof(Vec3d) : sizeof(Vec3f));
+  }
   [[nodiscard]] LANEWISE_HOST_DEVICE int type(int atom) const { return types != nullptr ? types[atom] : 0; }
 };
 

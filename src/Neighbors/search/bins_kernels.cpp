@@ -1,4 +1,5 @@
 #include <lanewise/Accelerator/launch.hpp>
+#include <lanewise/Accelerator/memory_access.hpp>
 #include <lanewise/Neighbors/search/bins.hpp>
 #include <lanewise/Sorting/host/block_ranks.hpp>
 #include <lanewise/Sorting/sort.hpp>
@@ -85,6 +86,9 @@ struct GatherAtoms : AtomBinner {
     if (refusals != nullptr && refusals->found()) return;
     const int sorted = static_cast<int>(index);
     const Grid& grid = grids[bins.system_of(sorted)];
+    constexpr int ahead = 16;
+    if (compiled_platform == Platform::cpu && sorted + ahead < bins.input.count)
+      prefetch(bins.input.address_of(bins.order[sorted + ahead]));
     place(grid, bins.order[sorted], sorted);
     if (bins.starts != nullptr) note_starts(grid, sorted);
   }

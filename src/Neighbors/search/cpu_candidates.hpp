@@ -34,6 +34,12 @@ struct CpuCandidates {
   /// Tests the tile's query number `member`. With `keep`, its hits are then at the start of `found`.
   Tally test(int member, const Probe& probe, bool keep);
 
+  /// Whether no rounding could have spoilt the hit that test() put at `place`.
+  [[nodiscard]] bool is_sure(const Probe& probe, std::size_t place) const {
+    const int at = chosen[place];
+    return probe.score({x[at], y[at], z[at]}, squares[at]) <= Probe::sure_hit;
+  }
+
   void resize(std::size_t room);
 
   std::vector<Run> runs;

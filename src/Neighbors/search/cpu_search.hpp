@@ -61,11 +61,12 @@ class CpuSearch {
     // Rows lie anywhere in memory, so they are all looked up before the first is needed.
     typename Sink::Row rows[CpuCandidates::tile_queries];
     for (int member = 0; member < size; ++member) rows[member] = sink_.open(first + member);
+        
     ShiftSpread spread{};
     if constexpr (Sink::exact) {
       spread = ShiftSpread::around(rows[0].wrap);
       for (int member = 0; member < size; ++member) spread.meet(ShiftCode::zero - rows[member].wrap);
-      sink_.expect(rows[0]);
+                  sink_.expect(rows[0]);
     }
 
     candidates_.stage(space_, {&grid, box, first, Sink::wants_sorted_index, Sink::exact}, spread);
@@ -81,9 +82,9 @@ class CpuSearch {
   template <class Keeps>
   static void sift(std::span<Hit>& hits, Keeps keeps) {
     std::size_t kept = 0;
-    for (const Hit hit : hits) {
-      hits[kept] = hit;
-      kept += keeps(hit);
+    for (std::size_t place = 0; place < hits.size(); ++place) {
+      hits[kept] = hits[place];
+      kept += keeps(hits[place], place);
     }
     hits = hits.first(kept);
   }
@@ -96,8 +97,15 @@ class CpuSearch {
     std::span hits(candidates_.found.data(), tally.hits);
     if constexpr (Sink::exact) {
       if (tally.doubtful && !keep) candidates_.test(member, probe, true);
-      if (sink_.halves()) sift(hits, [&](Hit hit) { return sink_.in_half(row, hit); });
-      if (sink_.filters() || suspect || tally.doubtful) sift(hits, [&](Hit hit) { return sink_.accepts(row, hit); });
+      const bool all_in_doubt = sink_.filters() || suspect;
+      if (all_in_doubt || tally.doubtful) {
+        sift(hits, [&](Hit hit, std::size_t place) {
+          return (!sink_.halves() || sink_.in_half(row, hit)) &&
+                 ((!all_in_doubt && candidates_.is_sure(probe, place)) || sink_.accepts(row, hit));
+        });
+      } else if (sink_.halves()) {
+        sift(hits, [&](Hit hit, std::size_t /*place*/) { return sink_.in_half(row, hit); });
+      }
     }
     if (!sink_.only_counts()) ordering_(sink_, row, hits);
     const auto piece = sink_.place(row, 0, static_cast<int>(hits.size()), true);
