@@ -1,6 +1,6 @@
 configure_file(built_platforms.hpp.in ${include_root}/lanewise_built_platforms.hpp)
 
-lanewise_add_library(accelerator cpu_launch.cpp device.cpp host_queue.cpp launch.cpp queue.cpp scan.cpp stream.cpp)
+lanewise_add_library(accelerator cpu_launch.cpp device.cpp host_queue.cpp launch.cpp peek.cpp queue.cpp scan.cpp stream.cpp)
 lanewise_kernel_sources(lanewise_accelerator peek_kernels.cpp scan_kernels.cpp)
 lanewise_kernel_sources(lanewise_accelerator gpu_queue.cpp PLATFORMS cuda hip)
 target_link_libraries(lanewise_accelerator PRIVATE OpenMP::OpenMP_CXX)

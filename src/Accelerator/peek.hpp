@@ -2,27 +2,28 @@
 /// Reading a few words of device memory from the host, sooner than a copy delivers them.
 #pragma once
 
-#include <cstring>
+#include <cstdint>
 
-#include <lanewise/Accelerator/dispatch.hpp>
 #include <lanewise/Accelerator/queue.hpp>
 #include <lanewise/Accelerator/stream.hpp>
 
 namespace lanewise::detail {
 
-template <Platform P>
-void post_to_mailbox(Stream& stream, const int* source, int words);
+/// A word in the mailbox, with a bit above it that tells that it has arrived.
+using Letter = std::uint64_t;
+inline constexpr Letter arrived = Letter{1} << 32;
 
-/// Waits for the stream, and returns the value as its work left it.
+template <Platform P>
+void post_to_mailbox(Stream& stream, const std::uint32_t* source, int words);
+
+/// Waits for the stream's work, and copies the 32-bit words that it left at `source`. They must fit the mailbox.
+void peek_words(Stream& stream, const void* source, void* target, std::size_t bytes);
+
 template <class T>
 T peek(Stream& stream, const T* source) {
-  static_assert(sizeof(T) <= Queue::mailbox_bytes && alignof(T) >= alignof(int));
-  dispatch(stream.device().platform, [&]<Platform P>() {
-    post_to_mailbox<P>(stream, reinterpret_cast<const int*>(source), sizeof(T) / sizeof(int));
-  });
-  stream.synchronize();
+  static_assert(2 * sizeof(T) <= Queue::mailbox_bytes && alignof(T) >= alignof(int));
   T value;
-  std::memcpy(static_cast<void*>(&value), stream.queue().mailbox(), sizeof(T));
+  peek_words(stream, source, &value, sizeof(T));
   return value;
 }
 

@@ -5,19 +5,19 @@ namespace lanewise::detail {
 namespace {
 
 struct CopyWords {
-  const int* from;
-  int* to;
+  const std::uint32_t* from;
+  Letter* to;
 
-  LANEWISE_HOST_DEVICE void operator()(std::int64_t word) const { to[word] = from[word]; }
+  LANEWISE_HOST_DEVICE void operator()(std::int64_t word) const { to[word] = arrived | from[word]; }
 };
 
 }  // namespace
 
 template <Platform P>
-void post_to_mailbox(Stream& stream, const int* source, int words) {
-  for_each<P>(stream, words, CopyWords{source, reinterpret_cast<int*>(stream.queue().mailbox())});
+void post_to_mailbox(Stream& stream, const std::uint32_t* source, int words) {
+  for_each<P>(stream, words, CopyWords{source, reinterpret_cast<Letter*>(stream.queue().mailbox())});
 }
 
-template void post_to_mailbox<compiled_platform>(Stream&, const int*, int);
+template void post_to_mailbox<compiled_platform>(Stream&, const std::uint32_t*, int);
 
 }  // namespace lanewise::detail

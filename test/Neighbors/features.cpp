@@ -31,6 +31,24 @@ BOOST_AUTO_TEST_CASE(the_default_order_is_reproducible_whatever_the_layout) {
   BOOST_TEST((search<float>(scene, {.cutoff = 1, .layout = ListLayout::compact}) == first));
 }
 
+BOOST_AUTO_TEST_CASE(the_default_order_of_a_batch_does_not_depend_on_earlier_batches) {
+  const Scene scene = SceneMaker{6}.cube(1200, 9);
+  Stream stream{device()};
+  const auto positions = upload(stream, scene.atoms);
+  const auto cells = upload(stream, std::vector(8, scene.cell));
+  const auto small = upload(stream, std::vector{0, 100, 250, 400, 550, 700, 800, 900, 1200});
+  const auto crowded = upload(stream, std::vector{0, 0, 0, 0, 0, 0, 0, 1100, 1200});
+  NeighborList<double> list{stream, {.cutoff = 1.5}};
+  const auto find = [&](const Buffer<int>& offsets) {
+    return read_pairs(stream, list.update({{positions, offsets}, cells.view()}));
+  };
+  const Pairs first = find(small);
+  BOOST_TEST((sorted(find(crowded)) == filtered(brute_force(scene, 1.5), [](const Pair& pair) {
+                return (pair[0] < 1100) == (pair[1] < 1100);
+              })));
+  BOOST_TEST((find(small) == first));
+}
+
 BOOST_AUTO_TEST_CASE(a_batch_of_mixed_systems_with_and_without_queries) {
   SceneMaker make{3};
   for (const bool with_queries : {false, true}) {

@@ -2,6 +2,7 @@
 
 #include <lanewise/Accelerator/buffer.hpp>
 #include <lanewise/Accelerator/dispatch.hpp>
+#include <lanewise/Accelerator/peek.hpp>
 
 #include "kernels.hpp"
 
@@ -36,15 +37,17 @@ CellReader::CellReader(const Array& cell, const Array& pbc, bool periodic, std::
 Cell CellReader::on_host(Stream& stream) const {
   alignas(double) std::array<std::byte, sizeof(Cell::vectors)> vectors;
   std::array<std::byte, sizeof(Cell::periodic)> periodic;
-  bool copied = false;
+
   const CellArrays arrays = cell_arrays(cell_, pbc_, periodic_, [&](const Array& array) -> const void* {
     if (is_on_host(array)) return array.data();
-    std::byte* const target = &array == &cell_ ? vectors.data() : periodic.data();
-    lanewise::copy(stream, elements<std::byte>(array), std::span{target, array.nbytes()});
-    copied = true;
-    return target;
+    if (&array == &cell_) {
+      detail::peek_words(stream, array.data(), vectors.data(), array.nbytes());
+      return vectors.data();
+    }
+    lanewise::copy(stream, elements<std::byte>(array), std::span{periodic.data(), array.nbytes()});
+    stream.synchronize();
+    return periodic.data();
   });
-  if (copied) stream.synchronize();
   return arrays.of(0);
 }
 

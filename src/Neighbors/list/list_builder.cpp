@@ -10,7 +10,6 @@ namespace {
 
 /// Testing all pairs is the quicker for any number of tiny systems, and for larger ones while they leave a GPU idle.
 int fewest_worth_binning(const Device& device, int atoms, int rows, int systems) {
-  if (const char* forced = std::getenv("FEWEST")) return std::atoi(forced);  // TUNE
   constexpr int tiny = 192;
   constexpr int most = 2048;
   const int fewest = std::clamp(device.multiprocessors * (1 << 15) / larger(rows, 1), tiny, most);
@@ -81,7 +80,7 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
            atoms.count >= request.fewest_binned,
            request.fewest_binned > 0};
   constexpr int shortest_column = 16;
-  if (only && space.same_set && only->separate_columns() <= rows / shortest_column && !std::getenv("NOSPARE"))  // TUNE
+  if (only && space.same_set && only->separate_columns() <= rows / shortest_column)
     space.spare_warps = only->separate_columns();
   job_.cells = cells;
   job_.grids = grids_.data();

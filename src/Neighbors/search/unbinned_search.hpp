@@ -181,8 +181,7 @@ void launch_unbinned_search(Stream& stream, const SearchSpace& space, const Sink
               Kernel{space, sink});
   };
   // While the device has room for a warp for each query, that is the quickest.
-  count <= (std::getenv("ONE") ? 1 << 20 : 16 * device.multiprocessors) ? run.template operator()<1>()
-                                                                        : run.template operator()<4>();
+  count <= 16 * device.multiprocessors ? run.template operator()<1>() : run.template operator()<4>();
 }
 
 }  // namespace lanewise::detail

@@ -175,13 +175,13 @@ void launch_warp_search(Stream& stream, const SearchSpace& space, const Sink& si
   const auto warp_bytes = static_cast<int>(fixed_bytes + Ordering::shared_bytes(device.lanes) +
                                            queries * row_pitch(capacity) * sizeof(typename Kernel::Entry));
   const int warps = space.spare_warps + divide_up(space.queries.input.count, queries);
-  launch<P>(stream, shape_for_warps(device, warps, warp_bytes, Kernel::max_threads),
+  // A launch of a few waves ends sooner in smaller blocks.
+  const int threads = Kernel::max_threads / (!space.some_unbinned && warps < 64 * device.multiprocessors ? 2 : 1);
+  launch<P>(stream, shape_for_warps(device, warps, warp_bytes, threads),
             Kernel{space, sink, ordering, capacity, warp_bytes});
 }
 
 /// Wide tiles share their candidates among more queries. Narrow ones give a small system more warps.
-inline bool suits_wide_tiles(const Device& device, int queries) {
-  return std::getenv("WIDE") || queries >= device.multiprocessors * 128;
-}
+inline bool suits_wide_tiles(const Device& device, int queries) { return queries >= device.multiprocessors * 128; }
 
 }  // namespace lanewise::detail

@@ -85,12 +85,9 @@ auto visit_lanes(int lanes, Visitor visitor) {
 
 /// A launch of `warps` warps that work alone, each on `warp_bytes` of shared memory.
 inline LaunchShape shape_for_warps(const Device& device, int warps, int warp_bytes, int max_threads) {
-  const int in_block =
-      smaller<int>(smaller(std::getenv("BW") ? std::atoi(std::getenv("BW")) : max_threads / device.lanes,
-                           warps / device.multiprocessors + 1),
-                   static_cast<int>(device.shared_bytes / warp_bytes));
-  return {divide_up(warps, in_block), in_block * device.lanes, static_cast<std::size_t>(in_block * warp_bytes),
-          std::getenv("EARLY") || warps <= 20 * device.multiprocessors};
+  const int in_block = smaller<int>(smaller(max_threads / device.lanes, warps / device.multiprocessors + 1),
+                                    static_cast<int>(device.shared_bytes / warp_bytes));
+  return {divide_up(warps, in_block), in_block * device.lanes, static_cast<std::size_t>(in_block * warp_bytes), true};
 }
 
 }  // namespace lanewise::detail

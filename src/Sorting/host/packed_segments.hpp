@@ -28,13 +28,15 @@ struct PackedJob {
 template <class Bits, bool Ranked, int Items>
 struct SortPackedSegments : PackedJob<Bits> {
   static constexpr int max_threads = SortTuning<Bits>::packed_threads;
-  /// What the arrays take, and 32 registers more.
-  static constexpr int min_blocks = 512 / (Items * (Ranked ? 3 + sizeof(Bits) / 4 : 2) + 32);
+  /// As many as leave a thread the registers for its arrays and the work on them.
+  static constexpr int min_blocks = 512 / (Ranked ? Items * (3 + sizeof(Bits) / 4) + 32 : 4 * Items);
 
   template <class Context>
   LANEWISE_DEVICE void operator()(Context context) const {
     std::int64_t next = global_thread(context) / Context::lanes * this->segments_per_warp;
     const std::int64_t end = smaller(next + this->segments_per_warp, this->segments.size());
+    constexpr int segments_in_a_sector = 8;
+    this->segments.expect(smaller<std::int64_t>(next + lane(context) * segments_in_a_sector, end - 1));
     while (next < end) next += sort_some(Unhoisted{context}, next, end);
   }
 
