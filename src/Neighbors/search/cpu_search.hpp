@@ -61,12 +61,12 @@ class CpuSearch {
     // Rows lie anywhere in memory, so they are all looked up before the first is needed.
     typename Sink::Row rows[CpuCandidates::tile_queries];
     for (int member = 0; member < size; ++member) rows[member] = sink_.open(first + member);
-        
+
     ShiftSpread spread{};
     if constexpr (Sink::exact) {
       spread = ShiftSpread::around(rows[0].wrap);
       for (int member = 0; member < size; ++member) spread.meet(ShiftCode::zero - rows[member].wrap);
-                  sink_.expect(rows[0]);
+      sink_.expect(rows[0]);
     }
 
     candidates_.stage(space_, {&grid, box, first, Sink::wants_sorted_index, Sink::exact}, spread);

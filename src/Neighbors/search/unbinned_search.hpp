@@ -30,21 +30,19 @@ class UnbinnedLane {
         itself_{unhoisted(space.same_set ? row.atom : -1)},
         least_{unhoisted(rows.sink.halves() ? row.atom : 0)},
         next_{grid.first_atom + lane<group>(rows.warp)},
-        end_{grid.first_atom + (rows.live ? grid.atoms : 0)},
+        last_{grid.first_atom + grid.atoms - 1},
         row_start_{unhoisted(static_cast<int>(rows.entries(rows.own_row()) - rows.entries(0)))},
         earlier_lanes_{(Ballot{1} << lane(rows.warp)) - (Ballot{1} << rows.own_row() * group)},
         group_lanes_{~Ballot{0} >> (8 * sizeof(Ballot) - group) << rows.own_row() * group} {
-    if (end_ == grid.first_atom || 2 * grid.atoms > group) return;
-    // Lanes that would have no atom take turns at the layers of images.
-    const int layers = group / grid.atoms;
-    const int layer = lane<group>(rows.warp) / grid.atoms;
-    next_ += group - layer * grid.atoms;
-    waiting_ = layer < layers ? 1 : 0;
-    layers_ = static_cast<float>(layers);
-    steps_.z = static_cast<float>(layer);
+    if (!rows.live || grid.atoms == 0) {
+      next_ = 1;
+      last_ = 0;  // which idle lanes read
+    } else if (2 * grid.atoms <= group) {
+      share_layers(grid.atoms);
+    }
   }
 
-  [[nodiscard]] LANEWISE_DEVICE bool has_untested() const { return next_ < end_; }
+  [[nodiscard]] LANEWISE_DEVICE bool has_untested() const { return next_ <= last_; }
   [[nodiscard]] LANEWISE_DEVICE bool has_waiting() const { return waiting_ != 0; }
   [[nodiscard]] LANEWISE_DEVICE bool must_walk() const { return waiting_ >= 1U << (32 - together); }
 
@@ -54,7 +52,7 @@ class UnbinnedLane {
     int wraps[together];
     LANEWISE_UNROLL
     for (int i = 0; i < together; ++i) {
-      const auto sorted = static_cast<unsigned>(smaller(next_ + i * group, end_));
+      const auto sorted = static_cast<unsigned>(smaller(next_ + i * group, last_));
       points[i] = points_.points[sorted];
       wraps[i] = points_.wraps[sorted];
     }
@@ -62,7 +60,7 @@ class UnbinnedLane {
     for (int i = 0; i < together; ++i, next_ += group) {
       const ImageWalk::Image image = walk_.lowest(points[i].local);
       const Hit hit{next_, walk_.code(image) - wraps[i]};
-      const bool wanted = (next_ < end_) & (next_ >= least_);
+      const bool wanted = (next_ <= last_) & (next_ >= least_);
       const bool near = wanted & (image.square() < 1) & (next_ != itself_);
       if (near) rows_.spread.meet(hit.code);
       const bool alone = walk_.is_alone(image);
@@ -77,7 +75,7 @@ class UnbinnedLane {
   LANEWISE_DEVICE void walk() {
     const int bit = highest_bit(waiting_ | 1);
     const bool active = has_waiting();
-    const int atom = active ? next_ - (bit + 1) * group : end_;
+    const int atom = active ? next_ - (bit + 1) * group : last_;
     const ImageWalk::Image image = walk_.image(points_.points[static_cast<unsigned>(atom)].local, steps_);
     const int code = walk_.code(image);
     const Hit hit{atom, code - points_.wraps[static_cast<unsigned>(atom)]};
@@ -95,12 +93,22 @@ class UnbinnedLane {
   }
 
  private:
+  /// Lanes that would have no atom take turns with the others at the layers of images.
+  LANEWISE_DEVICE void share_layers(int atoms) {
+    const int layers = group / atoms;
+    const int layer = lane<group>(rows_.warp) / atoms;
+    next_ += group - layer * atoms;
+    waiting_ = layer < layers ? 1 : 0;
+    layers_ = static_cast<float>(layers);
+    steps_.z = static_cast<float>(layer);
+  }
   LANEWISE_DEVICE void append(bool is_hit, Hit hit) {
     const Ballot hits = ballot(rows_.warp, is_hit);
     const int place = unhoisted(row_start_ + rows_.size + count_ones(hits & earlier_lanes_));
     if (is_hit) rows_.entries(0)[place] = hit;
     rows_.size += count_ones(hits & group_lanes_);
   }
+
   [[nodiscard]] LANEWISE_DEVICE bool in_doubt(const ImageWalk::Image& image) const {
     return (image.square() > sure_square_) | ((rows_.spread.bits & exact_fields_) != 0);
   }
@@ -113,7 +121,7 @@ class UnbinnedLane {
   int itself_;
   int least_;  // the first atom that the row can hold
   int next_;
-  int end_;
+  int last_;
   int row_start_;
   Ballot earlier_lanes_;  // of its group
   Ballot group_lanes_;
