@@ -7,7 +7,7 @@
 #include <string>
 
 #include <lanewise/Accelerator/buffer.hpp>
-#include <lanewise/Accelerator/memory_access.hpp>
+#include <lanewise/Accelerator/intrinsics.hpp>
 
 namespace lanewise {
 
@@ -70,11 +70,6 @@ class Segments {
     const bool valid = first >= 0 && first <= last && last <= limit - origin && (!in_rows || last <= stride_);
     segment = valid ? Segment{origin + first, origin + last} : Segment{0, 0};
     return valid;
-  }
-
-  /// Asks for the memory that find() will read for this `index`.
-  LANEWISE_HOST_DEVICE void expect(std::int64_t index) const {
-    if (ends_ != nullptr) prefetch(static_cast<const std::int32_t*>(ends_) + (wide_ ? 2 * index : index));
   }
 
  private:

@@ -33,7 +33,10 @@ BOOST_AUTO_TEST_CASE(count_steps_and_time_through_the_run) {
   BOOST_TEST(read_log().at("time").back() == 15 * 0.005 + 25 * 0.002, tt::tolerance(1e-12));
   BOOST_TEST(frame_steps("in.trajectory.first.xyz") == (Steps{0, 15}), tt::per_element());
   BOOST_TEST(frame_steps("in.trajectory.second.xyz") == (Steps{15, 35, 40}), tt::per_element());
-  BOOST_TEST((frame("second", 0).positions == frame("first", -1).positions));
+  // A stage wraps the positions into the cell and writes them unwrapped, which rounds.
+  const Structure before = frame("first", -1), after = frame("second", 0);
+  for (std::size_t atom = 0; atom < before.positions.size(); ++atom)
+    BOOST_TEST(length(after.positions.at(atom) - before.positions[atom]) < 1e-14);
   const Steps kinetic = read_log().at("kinetic_energy");
   BOOST_TEST(kinetic[3] == kinetic[2], tt::tolerance(1e-6));
 }

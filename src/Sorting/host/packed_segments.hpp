@@ -35,8 +35,6 @@ struct SortPackedSegments : PackedJob<Bits> {
   LANEWISE_DEVICE void operator()(Context context) const {
     std::int64_t next = global_thread(context) / Context::lanes * this->segments_per_warp;
     const std::int64_t end = smaller(next + this->segments_per_warp, this->segments.size());
-    constexpr int segments_in_a_sector = 8;
-    this->segments.expect(smaller<std::int64_t>(next + lane(context) * segments_in_a_sector, end - 1));
     while (next < end) next += sort_some(Unhoisted{context}, next, end);
   }
 
