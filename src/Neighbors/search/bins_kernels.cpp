@@ -68,8 +68,11 @@ struct FindBinsInBatch {
   const GridFaults* refusals;
 
   LANEWISE_HOST_DEVICE void operator()(std::int64_t index) const {
-    if (refusals->found()) return;
-    const int atom = static_cast<int>(index);
+        const int atom = static_cast<int>(index);
+    if (refusals->found()) {
+      keys[atom] = 0;  // the sort runs all the same
+      return;
+    }
     const int system = bins.systems != nullptr ? lower_bound(bins.input.offsets, 1, systems, atom + 1) - 1 : 0;
     if (bins.systems != nullptr) bins.systems[atom] = system;
     keys[atom] = grids[system].first_entry + AtomBinner::entry_of(grids[system], bins.input.position(atom));
