@@ -66,7 +66,7 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
     renews_ = false;
   }
   grids_.grow(stream_, cells.systems);
-    if (options.skin > 0) strains_.grow(stream_, cells.systems);
+  if (options.skin > 0) strains_.grow(stream_, cells.systems);
   if (options.skin > 0 && reshaped) zero(stream_, grids_);  // the strain is measured against them before any search
   const bool sites =
       options.skin > 0 || rules_.stores_geometry() || options.order == RowOrder::by_distance || job_.sink.filters();

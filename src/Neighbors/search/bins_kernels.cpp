@@ -68,7 +68,7 @@ struct FindBinsInBatch {
   const GridFaults* refusals;
 
   LANEWISE_HOST_DEVICE void operator()(std::int64_t index) const {
-        const int atom = static_cast<int>(index);
+    const int atom = static_cast<int>(index);
     if (refusals->found()) {
       keys[atom] = 0;  // the sort runs all the same
       return;
