@@ -233,8 +233,7 @@ class Builder {
       refuse("%FLAG NUMBER_EXCLUDED_ATOMS does not add up to the {} entries of the list", partners.size());
     for (int atom = 0; atom < topology_.atoms(); partners = partners.subspan(counts[atom++])) {
       for (const int partner : partners.first(counts[atom])) {
-        if (partner != 0)
-          pairs.push_back(ordered({atom, static_cast<int>(place(partner, count(natom), "EXCLUDED_ATOMS_LIST"))}));
+        if (partner != 0) pairs.push_back(ordered({atom, place(partner, count(natom), "EXCLUDED_ATOMS_LIST")}));
       }
     }
     for (const ScaledPair& pair : topology_.scaled_pairs) pairs.push_back(pair.atoms);

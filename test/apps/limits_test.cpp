@@ -14,10 +14,7 @@ struct CappedWorkspace : Workspace {
   }
 
   void check_input_over_limit(const std::string& from, const std::string& to, const std::string& words) const {
-    const std::string original = read("in.toml");
-    edit(from, to);
-    check_over_limit("run in.toml", words);
-    write("in.toml", original);
+    with_edit(from, to, [&] { check_over_limit("run in.toml", words); });
   }
 };
 

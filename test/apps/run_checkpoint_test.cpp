@@ -30,10 +30,7 @@ struct CheckpointWorkspace : Workspace {
   }
 
   void check_change(const std::string& from, const std::string& to, const std::string& words) const {
-    const std::string original = read("in.toml");
-    edit(from, to);
-    check_nothing_lost("--resume", words);
-    write("in.toml", original);
+    with_edit(from, to, [&] { check_nothing_lost("--resume", words); });
   }
 };
 

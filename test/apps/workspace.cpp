@@ -108,12 +108,16 @@ void Workspace::edit(const std::string& from, const std::string& to) const {
   write("in.toml", text.replace(text.find(from), from.size(), to));
 }
 
-void Workspace::check_edit_refused(const std::string& from, const std::string& to, const std::string& words,
-                                   const std::string& options) const {
+void Workspace::with_edit(const std::string& from, const std::string& to, const std::function<void()>& check) const {
   const std::string original = read("in.toml");
   edit(from, to);
-  check_refused("run in.toml " + options, words);
+  check();
   write("in.toml", original);
+}
+
+void Workspace::check_edit_refused(const std::string& from, const std::string& to, const std::string& words,
+                                   const std::string& options) const {
+  with_edit(from, to, [&] { check_refused("run in.toml " + options, words); });
 }
 
 void Workspace::use_peptide() const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -42,6 +43,9 @@ class Workspace {
 
   /// Replaces text that in.toml must hold.
   void edit(const std::string& from, const std::string& to) const;
+
+  /// Calls `check` with that edit made, and then puts in.toml back.
+  void with_edit(const std::string& from, const std::string& to, const std::function<void()>& check) const;
 
   /// Checks that a run is refused after one edit of in.toml, and takes the edit back.
   void check_edit_refused(const std::string& from, const std::string& to, const std::string& words,
