@@ -80,20 +80,23 @@ BOOST_AUTO_TEST_CASE(atoms_half_a_cell_apart_at_cutoffs_around_half_a_cell) {
 
 BOOST_AUTO_TEST_CASE(pairs_within_rounding_of_the_cutoff) {
   SceneMaker make{4};
-  for (const double closeness : {1e-7, 1e-12, 1e-16}) {
-    Scene scene = make.any(120, 40, 3);
-    for (int atom = 0; atom < 120; ++atom) {
-      const Vec3d direction = make.point(-1, 1);
-      const Vec3d image = scene.cell.periodic[0] ? scene.cell.vectors[0] : Vec3d{};
-      scene.atoms.push_back(scene.atoms[atom] +
-                            2.5 * (1 + (atom % 2 == 0 ? closeness : -closeness)) / length(direction) * direction +
-                            image);
+  // The smaller scenes stay without bins on the emulator too.
+  for (const int atoms : {150, 120}) {
+    for (const double closeness : {1e-7, 1e-12, 1e-16}) {
+      Scene scene = make.any(atoms, 40, 3);
+      for (int atom = 0; atom < atoms; ++atom) {
+        const Vec3d direction = make.point(-1, 1);
+        const Vec3d image = scene.cell.periodic[0] ? scene.cell.vectors[0] : Vec3d{};
+        scene.atoms.push_back(scene.atoms[atom] +
+                              2.5 * (1 + (atom % 2 == 0 ? closeness : -closeness)) / length(direction) * direction +
+                              image);
+      }
+      const Pairs found = sorted(search(scene, {.cutoff = 2.5}));
+      Pairs mirrored;
+      for (const auto [i, j, x, y, z] : found) mirrored.push_back({j, i, -x, -y, -z});
+      BOOST_TEST((sorted(mirrored) == found));
+      BOOST_TEST((search(scene, {.cutoff = 2.5, .order = RowOrder::by_index}) == found));
+      if (closeness > 1e-13) BOOST_TEST((found == brute_force(scene, 2.5)));
     }
-    const Pairs found = sorted(search(scene, {.cutoff = 2.5}));
-    Pairs mirrored;
-    for (const auto [i, j, x, y, z] : found) mirrored.push_back({j, i, -x, -y, -z});
-    BOOST_TEST((sorted(mirrored) == found));
-    BOOST_TEST((search(scene, {.cutoff = 2.5, .order = RowOrder::by_index}) == found));
-    if (closeness > 1e-13) BOOST_TEST((found == brute_force(scene, 2.5)));
   }
 }

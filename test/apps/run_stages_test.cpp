@@ -35,8 +35,9 @@ BOOST_AUTO_TEST_CASE(count_steps_and_time_through_the_run) {
   BOOST_TEST(frame_steps("in.trajectory.second.xyz") == (Steps{15, 35, 40}), tt::per_element());
   // A stage wraps the positions into the cell and writes them unwrapped, which rounds.
   const Structure before = frame("first", -1), after = frame("second", 0);
+  BOOST_TEST_REQUIRE(after.positions.size() == before.positions.size());
   for (std::size_t atom = 0; atom < before.positions.size(); ++atom)
-    BOOST_TEST(length(after.positions.at(atom) - before.positions[atom]) < 1e-14);
+    BOOST_TEST(length(after.positions[atom] - before.positions[atom]) < 1e-14);
   const Steps kinetic = read_log().at("kinetic_energy");
   BOOST_TEST(kinetic[3] == kinetic[2], tt::tolerance(1e-6));
 }
