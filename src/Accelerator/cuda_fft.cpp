@@ -32,14 +32,17 @@ void check_cufft(cufftResult status, const char* doing) {
 class CufftPlan {
  public:
   CufftPlan(const Stream& stream, const FftSize& size, cufftType type) {
-    require_room_for_code("planning a Fourier transform");
+    const CodeLock loading = begin_loading("planning a Fourier transform");
     check_cufft(LANEWISE_CUFFT(cufftPlan3d)(&handle_, size[0], size[1], size[2], type), "planning a Fourier transform");
     check_cufft(LANEWISE_CUFFT(cufftSetStream)(handle_, static_cast<cudaStream_t>(stream.native())),
                 "giving a Fourier transform its stream");
   }
   CufftPlan(const CufftPlan&) = delete;
   CufftPlan& operator=(const CufftPlan&) = delete;
-  ~CufftPlan() { destroy_(handle_); }
+  ~CufftPlan() {
+    const CodeLock unloading{code_mutex};
+    destroy_(handle_);
+  }
 
   template <class In, class Out>
   void run(cufftResult (*execute)(cufftHandle, In*, Out*), void* data) const {

@@ -44,11 +44,10 @@ struct KernelState {
 /// Prepares a kernel for the current device, the first time only.
 template <class Kernel>
 const KernelState& prepare_kernel(const Device& device) {
-  constexpr int most_devices = 64;
   static std::array<KernelState, most_devices> states;
   KernelState& state = states.at(device.index);
   std::call_once(state.prepared, [&] {
-    require_room_for_code("loading a kernel");
+    const CodeLock loading = begin_loading("loading a kernel");
 #if !defined(__HIP__)
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, run_kernel<Kernel>), "loading a kernel for " + device.architecture);
@@ -65,7 +64,7 @@ template <class Kernel>
 void launch_on_gpu(Queue& queue, const LaunchShape& shape, const Kernel& kernel) {
   const DeviceScope scope{queue.device().index};
   const KernelState& state = prepare_kernel<Kernel>(queue.device());
-  if (!state.launched) require_room_for_code("loading a kernel");
+  const CodeLock loading = state.launched ? CodeLock{} : begin_loading("loading a kernel");
   const auto stream = static_cast<NativeStream>(queue.native());
   const dim3 blocks(static_cast<unsigned>(shape.blocks));
   const dim3 threads(shape.threads);
@@ -80,7 +79,7 @@ void launch_on_gpu(Queue& queue, const LaunchShape& shape, const Kernel& kernel)
                                   stream, &overlap, shape.early && state.overlaps ? 1U : 0U};
   check(cudaLaunchKernelEx(&config, run_kernel<Kernel>, kernel, queue.gate), "launching a kernel");
 #endif
-  if (!state.launched) state.launched = true;
+  if (loading) state.launched = true;
 }
 
 template <class Kernel>

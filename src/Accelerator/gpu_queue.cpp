@@ -190,13 +190,15 @@ void LANEWISE_GPU_RUNTIME::throw_failure(LANEWISE_GPU(Error_t) status, std::stri
   throw Error{std::string{doing} + ": " + LANEWISE_GPU(GetErrorString)(status)};
 }
 
-void LANEWISE_GPU_RUNTIME::require_room_for_code(std::string_view doing) {
+CodeLock LANEWISE_GPU_RUNTIME::begin_loading(std::string_view doing) {
   constexpr std::size_t ample = 32 << 20;
+  CodeLock lock{code_mutex};
   const RelaxedCapture relaxed;
   std::size_t free = 0;
   std::size_t total = 0;
   check(LANEWISE_GPU(MemGetInfo)(&free, &total), doing);
   if (free < ample) throw OutOfMemory{std::string{doing}};
+  return lock;
 }
 
 template <Platform P>

@@ -2,6 +2,7 @@
 /// One spelling for the CUDA and HIP runtimes. Only a GPU compiler includes it.
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -30,9 +31,15 @@ inline void check(LANEWISE_GPU(Error_t) status, std::string_view doing) {
   if (status != LANEWISE_GPU(Success)) throw_failure(status, doing);
 }
 
+inline constexpr int most_devices = 64;
+
+/// Held while the driver loads or unloads code. Under Compute Sanitizer, two threads that do so can deadlock it.
+inline std::mutex code_mutex;
+using CodeLock = std::unique_lock<std::mutex>;
+
 /// The driver loads code on first use, and a kernel that then found no room fails ever after.
 /// @throws OutOfMemory if the current device has too little memory left to be sure of that room.
-void require_room_for_code(std::string_view doing);
+[[nodiscard]] CodeLock begin_loading(std::string_view doing);
 
 /// Makes a device current, and restores the caller's choice afterwards.
 class DeviceScope {
