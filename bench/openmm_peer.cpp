@@ -49,7 +49,7 @@ OpenmmRun::OpenmmRun(const Job& job, const Device& device) : job_{job}, device_{
   folder_ = pattern;
   std::ofstream{folder_ / "peer.py"} << script;
   std::ofstream{folder_ / "start.rst7"} << format_amber_restart(job.molecules.tile);
-  constexpr std::array ensembles{"nve", "nvt", "npt"};
+  constexpr std::array ensembles{"nve", "nvt", "npt", "minimum"};
   const std::string command = fmt::format(
       "exec python3 {} {} {} --platform {} --threads {} --copies {} --ensemble {} --time-step {} --settling {} "
       "--samples {} --interval {}",

@@ -80,9 +80,12 @@ def make_context(job: argparse.Namespace) -> openmm.Context:
     return context
 
 
-def take_sample(context: openmm.Context, steps: int, freedoms: int) -> tuple[float, ...]:
+def take_sample(context: openmm.Context, steps: int, freedoms: int, minimizes: bool = False) -> tuple[float, ...]:
     start = time.perf_counter()
-    context.getIntegrator().step(steps)
+    if minimizes:
+        openmm.LocalEnergyMinimizer.minimize(context, maxIterations=steps)
+    else:
+        context.getIntegrator().step(steps)
     state = context.getState(getEnergy=True)
     return (
         time.perf_counter() - start,
@@ -98,7 +101,7 @@ def main() -> None:
     parser.add_argument("restart", type=Path)
     parser.add_argument("--prmtop", type=Path, help="gzipped; without it, the atoms are water")
     parser.add_argument("--platform", choices=["cpu", "cuda", "hip"], required=True)
-    parser.add_argument("--ensemble", choices=["nve", "nvt", "npt"], required=True)
+    parser.add_argument("--ensemble", choices=["nve", "nvt", "npt", "minimum"], required=True)
     parser.add_argument("--time-step", type=float, required=True, help="in fs")
     for count in "--copies", "--threads", "--settling", "--samples", "--interval":
         parser.add_argument(count, type=int, required=True)
@@ -110,14 +113,14 @@ def main() -> None:
     system = context.getSystem()
     freedoms = 3 * system.getNumParticles() - system.getNumConstraints() - (3 if job.ensemble == "nve" else 0)
     first_energy = take_sample(context, 0, freedoms)[1]
-    take_sample(context, job.settling, freedoms)
+    take_sample(context, job.settling, freedoms, job.ensemble == "minimum")
     print(first_energy, flush=True)
     while not job.restart.with_name("go").exists():
         if not job.restart.exists() or os.getppid() != parent:
             return
         time.sleep(0.02)
     for _ in range(job.samples):
-        print(*take_sample(context, job.interval, freedoms))
+        print(*take_sample(context, job.interval, freedoms, job.ensemble == "minimum"))
 
 
 if __name__ == "__main__":

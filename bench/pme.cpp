@@ -21,6 +21,13 @@ void check(const Job& job, Comparison& result) {
   const auto require = [&](bool right, const std::string& fault) {
     require_right(right, fmt::format("{}, {} atoms at {:.1f} us a step: {}", job.name, atoms, result.row.ours, fault));
   };
+  if (job.ensemble == Ensemble::minimum) {
+    // Local minima differ a little.
+    const double fall = result.ours.first_energy - last.potential_energy;
+    const double peers = result.openmm ? result.ours.first_energy - result.openmm->samples.back().potential_energy : 0;
+    result.row.note += fmt::format("; down by {:.0f} kcal/mol (OpenMM {:.0f})", fall, peers);
+    return require(fall > 0.95 * peers, fmt::format("the energy fell by {} kcal/mol, not {}", fall, peers));
+  }
   // The bounds allow the bias of the time step and five standard deviations of one tile, whose copies start alike.
   const double noise = 1 / std::sqrt(job.molecules.tile.positions.size());
   result.row.note += fmt::format("; {:.1f} K", last.temperature);
@@ -55,6 +62,8 @@ void pme_suite(Session& session) {
   if (session.wants("dhfr_jac-npt", dhfr_atoms)) add("dhfr_jac-npt", dhfr(), Ensemble::npt, 2);
   if (const auto molecules = session.wants("dhfr_jac-logged", dhfr_atoms) ? dhfr() : std::nullopt)
     jobs.push_back({"dhfr_jac-logged", *molecules, Ensemble::nvt, 2, on_cpu ? 20 : 1000, on_cpu ? 7 : 201, 10});
+  if (const auto molecules = session.wants("dhfr_jac-minimize", dhfr_atoms) ? dhfr() : std::nullopt)
+    jobs.push_back({"dhfr_jac-minimize", *molecules, Ensemble::minimum, 2, 1, 1, 10'000});
   using Sizes = std::vector<std::int64_t>;
   for (const std::int64_t atoms : session.items_or(on_cpu ? Sizes{3000} : Sizes{3000, 100'000, 1'000'000})) {
     if (session.wants("water")) add("water", water(session, atoms), Ensemble::nvt, 2);

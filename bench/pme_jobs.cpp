@@ -18,6 +18,8 @@
 namespace lanewise::bench {
 namespace {
 
+/// OpenMM's default of 10 kJ/mol/nm for a component, as that of an atom's force in kcal/mol/Angstrom.
+constexpr double force_tolerance = std::numbers::sqrt3 / 4.184;
 constexpr double friction = 1e-3;
 constexpr double bond_length = 0.9572;
 constexpr double bond_angle = 104.52 * std::numbers::pi / 180;
@@ -94,26 +96,28 @@ Run run_ours(const Session& session, const Job& job, std::string& note) {
     return now.potential_energy + (options.barostat ? now.terms.dispersion_correction : 0);
   };
   Run run{.first_energy = potential(simulation.measure())};
-  simulation.advance(job.settling);
+  const auto advance = [&](int steps) {
+    if (job.ensemble != Ensemble::minimum) return simulation.advance(steps);
+    simulation.minimize({.iterations = steps, .force_tolerance = force_tolerance});
+  };
+  advance(job.settling);
   const std::int64_t builds = simulation.list_builds();
   while (std::ssize(run.samples) < job.samples) {
     Observables now;
     const double seconds = host_seconds([&] {
-      simulation.advance(job.interval);
+      advance(job.interval);
       now = simulation.measure();
     });
     run.samples.push_back({seconds, potential(now), now.kinetic_energy, now.temperature, simulation.cell().volume()});
   }
   run.gpu_mebibytes = gpu_mebibytes_in_use(stream.device());
-  note = fmt::format("a build every {:.1f} steps, {} MiB of arrays",
-                     1.0 * job.samples * job.interval / static_cast<double>(simulation.list_builds() - builds),
-                     stream.peak_bytes() >> 20);
+  note = fmt::format("{} builds, {} MiB of arrays", simulation.list_builds() - builds, stream.peak_bytes() >> 20);
   return run;
 }
 
 double step_microseconds(const Job& job, Run run) {
   std::ranges::sort(run.samples, {}, &Sample::seconds);
-  return 1e6 * run.samples[run.samples.size() / 2].seconds / job.interval;
+  return 1e6 * run.samples[run.samples.size() / 2].seconds / (job.ensemble == Ensemble::minimum ? 1 : job.interval);
 }
 
 std::vector<std::optional<Run>> run_openmm(const Session& session, const std::vector<Job>& jobs) {

@@ -30,7 +30,8 @@ std::optional<Molecules> dhfr();
 /// A cube of about `atoms` atoms of rigid TIP3P, made of copies of an equilibrated tile of about 1,000 molecules.
 Molecules water(const Session& session, std::int64_t atoms);
 
-enum class Ensemble { nve, nvt, npt };
+/// `minimum` minimises instead, with a step for each iteration that it may take.
+enum class Ensemble { nve, nvt, npt, minimum };
 
 struct Job {
   std::string name;

@@ -71,21 +71,22 @@ class MolecularEngine final : public Engine {
       : Engine{stream, in_real_units(options), start.positions},
 
         forces_{stream_, field, start.cell, skin, is_double(start, options)},
-        groups_{find_groups(field.topology)},
+
         freedoms_{3 * (atoms_ - std::ssize(field.topology.virtual_sites) - (options.thermostat ? 0 : 1)) -
                   std::ssize(field.topology.constraints)},
         sums_{stream_, 1} {
-    for (GroupShape& shape : groups_.shapes) {
+    Groups groups = find_groups(field.topology);
+    for (GroupShape& shape : groups.shapes) {
       for (Inertia& inertia : std::span(shape.inertias, shape.atoms)) inertia = inertia_of(inertia.mass);
     }
-    const std::vector<Group> padded = in_whole_warps(groups_, stream_.device().lanes);
+    const std::vector<Group> padded = in_whole_warps(groups, stream_.device().lanes);
     state_ = {device_control_,
               memory_.zeros<int>(most_steps_in_cycle),
               forces_.atoms(),
               memory_.zeros<Vec3d>(atoms_),
               memory_.copy_of(padded),
               static_cast<int>(padded.size()),
-              memory_.copy_of(groups_.shapes),
+              memory_.copy_of(groups.shapes),
               integrator(),
               MoveLimits::of(field.cutoff, skin)};
     const Molecules molecules{field.topology};
@@ -93,10 +94,9 @@ class MolecularEngine final : public Engine {
 
     std::vector<Vec3d> positions = start.positions;
     molecules.make_whole(start.cell, positions);
-    if (const int atom = move_within_constraints(groups_, positions, std::vector<Vec3d>(atoms_)); atom >= 0)
-      throw InvalidInput{"atom " + std::to_string(atom) +
-                         " and its neighbours lie too far from their constrained distances"};
-    settle_at(positions, start.velocities.empty() ? std::vector<Vec3d>(atoms_) : start.velocities);
+    lanewise::copy(stream_, positions, per_atom(state_.atoms.positions));
+    meet_constraints(stream_, state_);
+    settle_with(start.velocities.empty() ? std::vector<Vec3d>(atoms_) : start.velocities);
     if (!trustworthy(evaluate({})))
       throw InvalidInput{
           "atom " + std::to_string(most_strained(read(&Readout::forces))) +
@@ -129,35 +129,21 @@ class MolecularEngine final : public Engine {
   Minimized minimize(const MinimizeOptions& options, const std::function<bool()>& proceeds) override {
     require(options.iterations >= 0, "the number of iterations must not be negative");
     require_not_negative(options.force_tolerance, "the force tolerance");
-    std::vector<Vec3d> positions = fetch(Quantity::positions);
+    const std::vector<Vec3d> first = fetch(Quantity::positions);
     const std::vector<Vec3d> velocities = fetch(Quantity::velocities);
-    Buffer<Vec3d> found{stream_, positions.size()};
-    zero(stream_, found);
-    std::vector<Vec3d> built = download(stream_, per_atom(state_.atoms.list_positions));
-    const auto landscape = [&](const std::vector<Vec3d>& trial, std::vector<Vec3d>& forces) {
-      lanewise::copy(stream_, trial, per_atom(state_.atoms.positions));
-      const auto is_near = [&](Vec3d now, Vec3d then) {
-        return dot(now - then, now - then) <= state_.limits.free_square;
-      };
-      if (std::equal(trial.begin(), trial.end(), built.begin(), is_near)) {
-        forces_.follow_positions();
-      } else {
-        rebuild_at(control().step);
-        built = trial;
-      }
-      const double energy = terms_of(evaluate({.forces = found.data()})).total();
-      forces = download(stream_, found);
-      return energy;
+    const auto landscape = [&](bool list_is_stale, Vec3d* forces) {
+      list_is_stale ? rebuild_at(control().step) : forces_.follow_positions();
+      return terms_of(evaluate({.forces = forces})).total();
     };
-    const std::vector<Vec3d> first = positions;
     Minimized result;
     try {
-      result = detail::minimize(groups_, landscape, positions, options, proceeds);
+      result = detail::minimize(stream_, state_, landscape, options, proceeds);
     } catch (...) {
-      settle_at(first, velocities);
+      lanewise::copy(stream_, first, per_atom(state_.atoms.positions));
+      settle_with(velocities);
       throw;
     }
-    settle_at(positions, velocities);
+    settle_with(velocities);
     return result;
   }
 
@@ -226,9 +212,8 @@ class MolecularEngine final : public Engine {
     run_to(target);
   }
 
-  /// Starts anew from positions that meet the constraints, and velocities of the same instant.
-  void settle_at(const std::vector<Vec3d>& positions, const std::vector<Vec3d>& velocities) {
-    lanewise::copy(stream_, positions, per_atom(state_.atoms.positions));
+  /// Starts anew from the positions, which meet the constraints, and velocities of the same instant.
+  void settle_with(const std::vector<Vec3d>& velocities) {
     lanewise::copy(stream_, velocities, per_atom(state_.velocities));
     rebuild_at(control().step);
     evaluate({.steps_back = true});
@@ -345,7 +330,6 @@ class MolecularEngine final : public Engine {
   }
 
   MolecularForces forces_;
-  Groups groups_;
   std::int64_t freedoms_;
   Buffer<TotalSums> sums_;
   MolecularState state_{};

@@ -1,40 +1,8 @@
 #include <cmath>
 
-#include <lanewise/Accelerator/cpu_launch.hpp>
-#include <lanewise/Accelerator/device.hpp>
-#include <lanewise/Accelerator/intrinsics.hpp>
 #include <lanewise/Dynamics/molecules.hpp>
 
 namespace lanewise::detail {
-namespace {
-
-constexpr double equal_mobilities[GroupShape::most_atoms] = {1, 1, 1, 1, 1};
-
-/// Calls `visit(size, group, shape, constraints, vectors)` with each group's part of `all`.
-template <class Visit>
-void for_each_group(const Groups& groups, const std::vector<Vec3d>& positions, const std::vector<Vec3d>& all,
-                    Visit visit) {
-  in_host_ranges(std::ssize(groups.groups), [&](std::int64_t begin, std::int64_t end) {
-    for (const Group& group : std::span{groups.groups}.subspan(begin, end - begin)) {
-      visit_size(groups.shapes[group.shape], [&]<class Size>(Size size) {
-        Vec3d own[Size::atoms];
-        Vec3d vectors[Size::atoms];
-        Size::for_each_atom([&](int member) {
-          own[member] = positions[group.atoms[member]];
-          vectors[member] = all[group.atoms[member]];
-        });
-        visit(size, group, groups.shapes[group.shape], typename Size::Constraints{equal_mobilities, own}, vectors);
-      });
-    }
-  });
-}
-
-}  // namespace
-
-void in_host_ranges(std::int64_t count, const std::function<void(std::int64_t, std::int64_t)>& body) {
-  static const int threads = find_device(Platform::cpu).multiprocessors;
-  parallel_ranges(threads, count, host_grain, body);
-}
 
 Molecules::Molecules(const Topology& topology) {
   std::vector<std::vector<int>> joined(topology.atoms());
@@ -76,28 +44,6 @@ void Molecules::make_whole(const Cell& cell, std::vector<Vec3d>& positions) cons
     const Vec3d shift = vectors.combine({std::round(cells.x), std::round(cells.y), std::round(cells.z)});
     if (length(apart - shift) < length(apart)) position -= shift;
   }
-}
-
-int move_within_constraints(const Groups& groups, std::vector<Vec3d>& positions, const std::vector<Vec3d>& moves) {
-  int failed = -1;
-  for_each_group(groups, positions, moves,
-                 [&](auto size, const Group& group, const GroupShape& shape, const auto& constraints, auto& own) {
-                   if (!constraints.constrain(shape.length_squares, own)) atomic_max(&failed, group.atoms[0]);
-                   size.for_each_atom([&](int member) { positions[group.atoms[member]] += own[member]; });
-                   if (group.site < 0) return;
-                   const Vec3d parents[] = {positions[group.atoms[0]], positions[group.atoms[1]],
-                                            positions[group.atoms[2]]};
-                   positions[group.site] = site_between(parents, shape.site_weight);
-                 });
-  return failed;
-}
-
-void project_forces(const Groups& groups, const std::vector<Vec3d>& positions, std::vector<Vec3d>& forces) {
-  for_each_group(groups, positions, forces,
-                 [&](auto size, const Group& group, const GroupShape& /*shape*/, const auto& constraints, auto& own) {
-                   constraints.project(own);
-                   size.for_each_atom([&](int member) { forces[group.atoms[member]] = own[member]; });
-                 });
 }
 
 }  // namespace lanewise::detail

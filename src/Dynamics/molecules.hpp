@@ -1,10 +1,10 @@
 /// @file
-/// A topology's molecules and constraints on the host, for setting up and minimising.
+/// A topology's molecules, on the host.
 #pragma once
 
-#include <functional>
+#include <vector>
 
-#include <lanewise/Dynamics/groups.hpp>
+#include <lanewise/Forces/topology.hpp>
 #include <lanewise/Neighbors/cell.hpp>
 
 namespace lanewise::detail {
@@ -22,16 +22,5 @@ struct Molecules {
   /// Moves atoms by cell vectors to the images that they are joined to.
   void make_whole(const Cell& cell, std::vector<Vec3d>& positions) const;
 };
-
-/// Calls `body(begin, end)` on the host's threads for pieces of [0, count) that are `host_grain` long.
-inline constexpr int host_grain = 1024;
-void in_host_ranges(std::int64_t count, const std::function<void(std::int64_t, std::int64_t)>& body);
-
-/// Adds `moves` to the positions, corrected so that the constraints hold, and places the virtual sites. All atoms weigh
-/// the same here. Returns an atom whose constraints could not be met, or -1.
-int move_within_constraints(const Groups& groups, std::vector<Vec3d>& positions, const std::vector<Vec3d>& moves);
-
-/// Removes from forces what the constraints bear, with all atoms weighing the same.
-void project_forces(const Groups& groups, const std::vector<Vec3d>& positions, std::vector<Vec3d>& forces);
 
 }  // namespace lanewise::detail

@@ -123,6 +123,24 @@ BOOST_AUTO_TEST_CASE(minimising_undoes_a_clash_within_the_constraints) {
   check_constraints(system.field.topology, simulation.positions());
 }
 
+BOOST_AUTO_TEST_CASE(a_minimisation_reports_the_force_where_it_ends_and_repeats_bitwise,
+                     *boost::unit_test::precondition(on_real_device)) {
+  const MolecularSystem system = molecular_system(8, false);
+  const auto minimized = [&] {
+    Simulation simulation{Stream{device()}, system.start, system.field, {.precision = Precision::full}};
+    const Minimized result = simulation.minimize({.iterations = 30, .force_tolerance = 0});
+    BOOST_TEST(result.iterations == 30);
+    double square = 0;
+    for (const Vec3d force : simulation.forces()) square += dot(force, force);
+    BOOST_TEST(result.rms_force == std::sqrt(square / system.field.topology.atoms()),
+               boost::test_tools::tolerance(1e-6));
+    return simulation.positions();
+  };
+  const std::vector<Vec3d> positions = minimized();
+  check_constraints(system.field.topology, positions);
+  BOOST_TEST((minimized() == positions));
+}
+
 BOOST_AUTO_TEST_CASE(a_step_too_long_for_molecules_is_reported) {
   const MolecularSystem system = warm_system(2);
   Simulation simulation{Stream{device()}, system.start, system.field, {.time_step = 60}};
