@@ -43,9 +43,13 @@ LANEWISE_DEVICE PrefixSum<T> block_prefix_sum(const Context& context, T* partial
   }
   context.barrier();
   LANEWISE_NO_UNROLL
-  for (int warp = 0; warp * Context::lanes < holders; ++warp) {
-    if (warp == warp_index(context)) sum.before = sum.total + sum.before;
-    sum.total = sum.total + partials[warp];
+  for (int first = 0; first * Context::lanes < holders; first += Context::lanes) {
+    const int warp = first + lane(context);
+    const T through = inclusive_scan(context, warp * Context::lanes < holders ? partials[warp] : T{});
+    const int previous = warp_index(context) - 1 - first;
+    const T earlier = shuffle(context, through, previous & (Context::lanes - 1));
+    if (previous >= 0 && previous < Context::lanes) sum.before = sum.total + earlier + sum.before;
+    sum.total = sum.total + shuffle(context, through, Context::lanes - 1);
   }
   context.barrier();
   return sum;

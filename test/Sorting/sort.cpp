@@ -24,23 +24,31 @@ boost::test_tools::assertion_result on_a_gpu(boost::unit_test::test_unit_id /*te
   return device().platform == Platform::cuda || device().platform == Platform::hip;
 }
 
+/// The vendor sorts this many keys on an H100, whatever their width.
+constexpr std::size_t many_keys = 8'600'001;
+
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(short_arrays) { check_sizes({0, 1, 2, 31, 33, 257, 1024, 2047, 2049}, 14); }
 
 BOOST_AUTO_TEST_CASE(arrays_of_several_tiles) { check_sizes({4096, 4097, 6145, 9001, 16'385}, emulated() ? 6 : 24); }
 
-BOOST_AUTO_TEST_CASE(arrays_of_many_tiles) { check_sizes({65'537, 100'003}, emulated() ? 2 : 12); }
+BOOST_AUTO_TEST_CASE(arrays_of_many_tiles) { check_sizes({65'536, 65'537, 100'003}, emulated() ? 2 : 12); }
 
 BOOST_AUTO_TEST_CASE(long_arrays, *boost::unit_test::precondition(on_a_gpu)) {
   check_sizes({300'001, 1 << 20}, 7);
-  check_sizes({1'500'000, 2'200'001}, 7);
+  check_sizes({1'500'000, 3'200'001}, 7);
+}
+
+BOOST_AUTO_TEST_CASE(arrays_on_both_sides_of_the_vendors_share, *boost::unit_test::precondition(on_a_gpu)) {
+  check_sizes({8'388'608}, 4);
+  check_sizes({many_keys}, 7);
 }
 
 BOOST_AUTO_TEST_CASE(zeros_and_nans_have_one_order_at_every_size) {
   Stream stream{device()};
   std::mt19937_64 random{1};
-  for (const std::size_t size : {50, 5000, on_a_gpu({}) ? 2'200'000 : 20'000}) {
+  for (const std::size_t size : std::initializer_list<std::size_t>{50, 5000, on_a_gpu({}) ? many_keys : 20'000}) {
     check_sort<float, std::uint32_t>(stream, make_keys<float>(Pattern::extremes, size, random), Form::keys,
                                      {.stable = true});
     check_sort<double, std::uint32_t>(stream, make_keys<double>(Pattern::extremes, size, random), Form::pairs,
@@ -79,16 +87,17 @@ BOOST_AUTO_TEST_CASE(only_the_bits_in_range_count) {
 
 BOOST_AUTO_TEST_CASE(keys_that_fool_the_sample_are_still_sorted) {
   // The least keys go where the sample sort takes its samples, so that its last bucket gets nearly all keys.
-  constexpr unsigned count = 16'384;
-  constexpr unsigned tile = 1024;
   std::mt19937_64 random{3};
-  std::vector<std::uint32_t> keys = make_keys<std::uint32_t>(Pattern::random, count, random);
-  for (unsigned i = 0; i < tile; ++i)
-    keys[i * (count / tile) + ((i * i * 0x9E3779B1U >> 16) * (count / tile) >> 16)] = i;
   Stream stream{device()};
-  check_sort<std::uint32_t, std::uint32_t>(stream, keys, Form::keys, {});
-  for (std::uint32_t& key : keys) key = key < tile ? 0 : key % 7 + 1;
-  check_sort<std::uint32_t, std::uint32_t>(stream, keys, Form::argsort, {});
+  // The emulator finds the cuts of the second size in a launch of their own.
+  for (const auto& [count, samples] : {std::pair{16'384U, 1024U}, std::pair{65'536U, emulated() ? 2048U : 1024U}}) {
+    std::vector<std::uint32_t> keys = make_keys<std::uint32_t>(Pattern::random, count, random);
+    for (unsigned i = 0; i < samples; ++i)
+      keys[i * (count / samples) + ((i * i * 0x9E3779B1U >> 16) * (count / samples) >> 16)] = i;
+    check_sort<std::uint32_t, std::uint32_t>(stream, keys, Form::keys, {});
+    for (std::uint32_t& key : keys) key = key < samples ? 0 : key % 7 + 1;
+    check_sort<std::uint32_t, std::uint32_t>(stream, keys, Form::argsort, {});
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_graph_keeps_its_scratch_space_when_a_larger_sort_follows) {
@@ -106,7 +115,7 @@ BOOST_AUTO_TEST_CASE(a_graph_keeps_its_scratch_space_when_a_larger_sort_follows)
 BOOST_AUTO_TEST_CASE(a_gate_holds_back_a_sort_of_any_size) {
   Stream stream{device()};
   std::mt19937_64 random{5};
-  const std::vector<int> input = make_keys<int>(Pattern::random, on_a_gpu({}) ? 2'500'000 : 5000, random);
+  const std::vector<int> input = make_keys<int>(Pattern::random, on_a_gpu({}) ? 13'000'000 : 5000, random);
   Buffer<int> keys = upload(stream, input);
   const Buffer<int> gates = upload(stream, std::vector{0, 1});
   stream.when(gates.data(), [&] { lanewise::sort(stream, keys); });

@@ -16,12 +16,13 @@ namespace lanewise::detail {
 /// Calls `visit(i, position)` for this thread's items of a striped tile of `count`.
 template <int Threads, int Items, class Context, class Visit>
 LANEWISE_DEVICE void for_each_position(const Context& context, int count, Visit visit) {
-  const int room = unhoisted(count - context.thread());
+  const int thread = unhoisted(context.thread());
+  const int room = count - thread;
   LANEWISE_UNROLL
   for (int i = 0; i < Items; ++i) {
     // Items go in fours without a branch between, so that their waits for shared memory overlap.
     if (i % 4 == 0 && i * Threads >= room) break;
-    if (i * Threads < room) visit(i, i * Threads + context.thread());
+    if (i * Threads < room) visit(i, i * Threads + thread);
   }
 }
 
@@ -77,9 +78,10 @@ class BlockRanks {
     return sizeof(Header) + capacity * (sizeof(Count) + sizeof(Entry));
   }
 
-  /// Every thread of the block must make the call. It may change `digests` that tie, and ends without a barrier.
+  /// Every thread of the block must make the call. It ends without a barrier.
+  /// @returns whether it may have changed `digests` that tie.
   template <class Context>
-  LANEWISE_DEVICE static void find(const Context& context, const KeyCodec<Bits>& codec, Bits (&digests)[Items],
+  LANEWISE_DEVICE static bool find(const Context& context, const KeyCodec<Bits>& codec, Bits (&digests)[Items],
                                    int count, unsigned (&ranks)[Items]) {
     const int thread = context.thread();
     Range* const partials = shared<Header>(context)->partials;
@@ -133,8 +135,9 @@ class BlockRanks {
           : deal(span, [](float offset) { return offset; });
     }
 
+    bool dealt_again = false;
     LANEWISE_NO_UNROLL
-    while (true) {
+    for (;; dealt_again = true) {
       for_each_item([&](int i, int /*position*/) {
         const unsigned shift = ranks[i] % 2 * 16;
         ranks[i] |= atomic_add(reinterpret_cast<unsigned*>(groups) + ranks[i] / 2, 1U << shift) >> shift << 16;
@@ -152,7 +155,7 @@ class BlockRanks {
       });
       if (!context.barrier_any(crowded)) break;
       clear_counts();
-      deal_again(context, reinterpret_cast<Range*>(entries), digests, count, ranks);
+      deal_again(context, entries, digests, count, ranks);
     }
 
     for_each_item([&](int i, int position) {
@@ -169,6 +172,7 @@ class BlockRanks {
       for (unsigned other = usual; other < size; ++other) increment_if(bin[other] < own, rank);
       ranks[i] = rank;
     });
+    return dealt_again;
   }
 
  private:
@@ -228,18 +232,27 @@ class BlockRanks {
 
   /// Gives each key a new bin among the places of its old one. Only crowded bins are spread out.
   template <class Context>
-  LANEWISE_DEVICE static void deal_again(const Context& context, Range* ranges, Bits (&digests)[Items], int count,
+  LANEWISE_DEVICE static void deal_again(const Context& context, Entry* entries, Bits (&digests)[Items], int count,
                                          unsigned (&bins)[Items]) {
     constexpr Range empty{~Atomic{0}, 0};
     // No two crowded bins start within `most_in_bin` places.
     const auto size_of = [](unsigned bin) { return (bin >> 16) - (bin & 0xFFFF); };
+    auto* const ranges = reinterpret_cast<Range*>(entries);
     const auto range_of = [&](unsigned bin) -> Range& { return ranges[(bin & 0xFFFF) / most_in_bin]; };
+    // A bin's first key speaks for all that tie with it.
+    unsigned speaking = 0;
+    for_each_position<Threads, Items>(context, count, [&](int i, int position) {
+      const Entry first = entries[bins[i] & 0xFFFF];
+      const bool speaks = (first.digest != digests[i]) | (first.position == static_cast<Bits>(position));
+      speaking |= speaks & (size_of(bins[i]) > most_in_bin) ? 1U << i : 0;
+    });
+    context.barrier();
     if (context.thread() * static_cast<int>(most_in_bin) < count) ranges[context.thread()] = empty;
     context.barrier();
     LANEWISE_UNROLL
     for (int i = 0; i < Items; ++i) {
       if (i * Threads >= count) break;
-      const bool crowded = i * Threads + context.thread() < count && size_of(bins[i]) > most_in_bin;
+      const bool crowded = (speaking >> i & 1) != 0;
       const auto crowd = ballot(context, crowded);
       if (crowd == 0) continue;
       // Atomics on one word queue up, so the lanes that share the first one's bin speak through it.

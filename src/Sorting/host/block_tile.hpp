@@ -33,32 +33,48 @@ struct BlockTileSorter {
         items[i] = i * Threads < count - thread ? value_at(source(i * Threads + thread)) : 0;
     };
     Bits digests[Items];
-    fetch(digests, [keys = static_cast<const Bits*>(in.keys) + origin](auto index) { return keys[index]; });
-    order.to_digests(digests);
+    const auto fetch_keys = [&] {
+      fetch(digests, [keys = static_cast<const Bits*>(in.keys) + origin](auto index) { return keys[index]; });
+    };
+    fetch_keys();
+    bool keys_lost = order.to_digests(digests);
     unsigned ranks[Items] = {};
     if (first_run == unsorted) {
-      BlockRanks<Bits, Threads, Items>::find(context, order.codec, digests, count, ranks);
+      keys_lost |= BlockRanks<Bits, Threads, Items>::find(context, order.codec, digests, count, ranks);
     } else {
       rank_by_merging(context, digests, count, first_run, ranks);
     }
 
-    const auto move = [&]<class T>(const T* from, T* to) {
-      T items[Items];
-      if (from != nullptr) {
-        fetch(items, [first = from + origin](auto index) { return first[index]; });
-      } else {
-        fetch(items, [origin](auto index) { return static_cast<T>(origin + index); });
-      }
+    const auto stage = [&]<class T>(const T(&items)[Items]) {
       context.barrier();
       for_each_position<Threads, Items>(context, count,
                                         [&](int i, int /*position*/) { shared<T>(context)[ranks[i]] = items[i]; });
+    };
+    const auto store = [&]<class T>(T* to) {
       context.barrier();
       for_each_position<Threads, Items>(
           context, count, [&](int /*i*/, int position) { (to + target)[position] = shared<T>(context)[position]; });
     };
-    if (out.keys != nullptr) move(static_cast<const Bits*>(in.keys), static_cast<Bits*>(out.keys));
-    if (value_bytes == 4) move(static_cast<const std::uint32_t*>(in.values), static_cast<std::uint32_t*>(out.values));
-    if (value_bytes == 8) move(static_cast<const std::uint64_t*>(in.values), static_cast<std::uint64_t*>(out.values));
+    auto* const keys_out = static_cast<Bits*>(out.keys);
+    if (keys_out != nullptr) {
+      keys_lost ? fetch_keys() : order.to_keys(digests);
+      stage(digests);
+    }
+    // The values are on their way while the keys leave.
+    const auto finish = [&]<class T>(const T* from, T* to) {
+      T values[Items];
+      if (from != nullptr) {
+        fetch(values, [first = from + origin](auto index) { return first[index]; });
+      } else {
+        fetch(values, [origin](auto index) { return static_cast<T>(origin + index); });
+      }
+      if (keys_out != nullptr) store(keys_out);
+      stage(values);
+      store(to);
+    };
+    if (value_bytes == 0) store(keys_out);
+    if (value_bytes == 4) finish(static_cast<const std::uint32_t*>(in.values), static_cast<std::uint32_t*>(out.values));
+    if (value_bytes == 8) finish(static_cast<const std::uint64_t*>(in.values), static_cast<std::uint64_t*>(out.values));
   }
 
  private:

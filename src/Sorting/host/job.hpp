@@ -135,9 +135,10 @@ inline constexpr std::string_view invalid_segments_message =
 
 void sort_on_cpu(Stream& stream, const SortJob& job, const Segments& segments);
 
-/// Sorts a whole array in one or two launches. Returns false, having done nothing, if it is too long for that.
+/// Sorts a whole array in at most three launches. Returns false, having done nothing, if it is too long for that, or if
+/// the `vendor_can` sort it and would be the faster.
 template <Platform P>
-bool sample_sort(Stream& stream, const SortJob& job);
+bool sample_sort(Stream& stream, const SortJob& job, bool vendor_can);
 
 template <Platform P>
 void sort_segments(Stream& stream, const SortJob& job, const Segments& segments);

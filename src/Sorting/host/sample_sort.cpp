@@ -1,5 +1,5 @@
-// Whole arrays of up to a few million keys, where launches and latency set the time. One launch sorts tiles and a
-// random sample; in the second, each block cuts its bucket out of every tile and sorts it into place.
+// Whole arrays of up to about ten million keys, in two passes. One sorts tiles and a random sample; in the second, each
+// block cuts its bucket out of every tile and sorts it into place.
 #include <lanewise/Accelerator/launch.hpp>
 #include <lanewise/Sorting/host/block_tile.hpp>
 #include <lanewise/Sorting/host/counting_sort.hpp>
@@ -8,7 +8,7 @@
 namespace lanewise::detail {
 namespace {
 
-/// Block b sorts tile b. A block past the last tile sorts the samples.
+/// Blocks sort the tiles from the last down. A block before them sorts the samples, which takes the longest.
 template <class Bits, int Threads>
 struct SortTiles {
   static constexpr int items = SortTuning<Bits>::sample_items;
@@ -19,18 +19,23 @@ struct SortTiles {
   Sorter sorter;
   SortArrays in;
   SortArrays out;
-  SortArrays samples;  ///< a tile of them, with their positions
+  SortArrays samples;  ///< at most a tile of them, with their positions
   int count;
   int tile;
+  int sample_count;
+
+  static constexpr std::size_t shared_bytes(int keys) { return Sorter::shared_bytes(keys); }
 
   template <class Context>
   LANEWISE_DEVICE void operator()(Context context) const {
-    const int begin = context.block() * tile;
+    const int begin = (context.blocks() - 1 - context.block()) * tile;
     if (begin < count)
       return sorter.sort(
           context, smaller(tile, count - begin), in, begin, [](int position) { return position; }, out, begin);
-    const auto source = [stretch = count / tile](unsigned position) { return sample_position(position, stretch); };
-    Sorter{sorter.order, sizeof(int)}.sort(context, tile, {in.keys, nullptr}, 0, source, samples, 0);
+    const auto source = [stretch = count / sample_count](unsigned position) {
+      return sample_position(position, stretch);
+    };
+    Sorter{sorter.order, sizeof(int)}.sort(context, sample_count, {in.keys, nullptr}, 0, source, samples, 0);
   }
 };
 
@@ -50,23 +55,86 @@ struct Tally {
   }
 };
 
-/// Thread t looks after the sorted tile t. Keys that tie go by their positions among the tiles, so a pivot can part
-/// them.
-template <class Bits, int Threads>
-struct SortBuckets {
-  using Sorter = typename SortTiles<Bits, Threads>::Sorter;
+/// The sorted tiles, and the edges between buckets. Keys that tie go by their positions among the tiles, so a pivot can
+/// part them.
+template <class Bits>
+struct SortedTiles {
   using Pivot = PlacedDigest<Bits>;
-  static constexpr int items = SortTiles<Bits, Threads>::items;
-  static constexpr int max_threads = SortTiles<Bits, Threads>::max_threads;
 
-  Sorter sorter;
-  SortArrays tiles;
-  SortArrays out;
+  JobOrder<Bits> order;
+  SortArrays arrays;
   SortArrays samples;
   int count;
   int tile;
   int tile_count;
+  int sample_count;
+  int buckets;
   float samples_per_bucket;
+  std::uint16_t* cuts;  ///< for each tile and edge, the keys before it; null if each bucket's block looks for its own
+
+  [[nodiscard]] LANEWISE_DEVICE Pivot pivot_at(int edge) const {
+    const bool last = edge == buckets;
+    const Pivot sample = pivot_near(last ? 0 : static_cast<int>(static_cast<float>(edge) * samples_per_bucket));
+    return edge == 0 ? Pivot{} : (last ? Pivot{static_cast<Bits>(count), ~Bits{0}} : sample);
+  }
+
+  [[nodiscard]] LANEWISE_DEVICE Pivot key_at(int position) const {
+    return {static_cast<Bits>(position), order.digest_at(arrays.keys, position)};
+  }
+
+  /// Counts the keys of a tile that go before each pivot, from zero.
+  template <int Pivots>
+  LANEWISE_DEVICE void count_before(int number, const Pivot (&pivots)[Pivots], int (&before)[Pivots]) const {
+    if (number >= tile_count) return;
+    const int first = number * tile;
+    const int length = smaller(tile, count - first);
+    for (int step = 1 << highest_bit(tile); step > 0; step /= 2) {
+      LANEWISE_UNROLL
+      for (int side = 0; side < Pivots; ++side) {
+        const int probe = smaller(before[side] + step, length);
+        before[side] = key_at(first + probe - 1) < pivots[side] ? probe : before[side];
+      }
+    }
+  }
+
+ private:
+  /// A sample or, if a long run of its ties ends within half a bucket, that end: a bucket of two runs sorts slowly.
+  [[nodiscard]] LANEWISE_DEVICE Pivot pivot_near(int number) const {
+    const int reach = static_cast<int>(samples_per_bucket / 2);
+    const Bits digest = order.digest_at(samples.keys, number);
+    const bool ties_before = order.digest_at(samples.keys, larger(number - reach, 0)) == digest;
+    const bool ties_after = order.digest_at(samples.keys, smaller(number + reach, sample_count - 1)) == digest;
+    const unsigned position = static_cast<const unsigned*>(samples.values)[number];
+    return {ties_before == ties_after ? position : (ties_before ? static_cast<unsigned>(count) : 0U), digest};
+  }
+};
+
+/// Fills the table of cuts. Neighbouring threads search one tile, so they share their loads.
+template <class Bits>
+struct CutTiles {
+  SortedTiles<Bits> tiles;
+
+  LANEWISE_DEVICE void operator()(std::int64_t index) const {
+    const unsigned edges = tiles.buckets + 1;
+    int before[1] = {};
+    tiles.count_before(static_cast<unsigned>(index) / edges, {tiles.pivot_at(static_cast<unsigned>(index) % edges)},
+                       before);
+    tiles.cuts[index] = static_cast<std::uint16_t>(before[0]);
+  }
+};
+
+/// Block b sorts bucket b. Its thread t looks after the sorted tile t.
+template <class Bits, int Threads>
+struct SortBuckets {
+  using Sorter = typename SortTiles<Bits, Threads>::Sorter;
+  using Pivot = PlacedDigest<Bits>;
+  static constexpr int items = SortTuning<Bits>::sample_items;
+  static constexpr int max_threads = Threads;
+  static constexpr int min_blocks = 1;
+
+  Sorter sorter;
+  SortedTiles<Bits> tiles;
+  SortArrays out;
   int capacity;
 
   /// After the sorter's comes each position's source.
@@ -74,17 +142,16 @@ struct SortBuckets {
 
   template <class Context>
   LANEWISE_DEVICE void operator()(Context context) const {
-    Pivot pivots[2];
-    LANEWISE_UNROLL
-    for (int side = 0; side < 2; ++side) {
-      const int edge = context.block() + side;
-      const bool last = edge == context.blocks();
-      const int number = last ? 0 : static_cast<int>(static_cast<float>(edge) * samples_per_bucket);
-      const Pivot sample = pivot_near(number);
-      pivots[side] = edge == 0 ? Pivot{} : (last ? Pivot{static_cast<Bits>(count), ~Bits{0}} : sample);
+    Tally own{};
+    if (tiles.cuts == nullptr) {
+      tiles.count_before(context.thread(), {tiles.pivot_at(context.block()), tiles.pivot_at(context.block() + 1)},
+                         own.before);
+    } else if (context.thread() < tiles.tile_count) {
+      const std::uint16_t* const cut = tiles.cuts + context.thread() * (tiles.buckets + 1) + context.block();
+      own = {{cut[0], cut[1]}};
     }
     Cut cuts[2];
-    find_cuts(context, pivots, cuts);
+    sum_cuts(context, own, cuts);
     Cut begin = cuts[0];
     const Cut end = cuts[1];
     // A bucket that exceeds the capacity is sorted in parts.
@@ -96,43 +163,18 @@ struct SortBuckets {
         stop = end;
         context.barrier();
       } else {
-        pivots[1] = middle_of_longest_piece(context, begin, stop);
-        find_cuts(context, pivots, cuts);
+        int before[1] = {};
+        tiles.count_before(context.thread(), {middle_of_longest_piece(context, begin, stop)}, before);
+        sum_cuts(context, {{0, before[0]}}, cuts);
         stop = cuts[1];
       }
     }
   }
 
  private:
-  /// A sample or, if a long run of its ties ends within half a bucket, that end: a bucket of two runs sorts slowly.
-  LANEWISE_DEVICE Pivot pivot_near(int number) const {
-    const int reach = static_cast<int>(samples_per_bucket / 2);
-    const Bits digest = sorter.order.digest_at(samples.keys, number);
-    const bool ties_before = sorter.order.digest_at(samples.keys, larger(number - reach, 0)) == digest;
-    const bool ties_after = sorter.order.digest_at(samples.keys, smaller(number + reach, tile - 1)) == digest;
-    const unsigned position = static_cast<const unsigned*>(samples.values)[number];
-    return {ties_before == ties_after ? position : (ties_before ? static_cast<unsigned>(count) : 0U), digest};
-  }
-
-  LANEWISE_DEVICE Pivot key_at(int position) const {
-    return {static_cast<Bits>(position), sorter.order.digest_at(tiles.keys, position)};
-  }
-
   template <class Context>
-  LANEWISE_DEVICE void find_cuts(const Context& context, const Pivot (&pivots)[2], Cut (&cuts)[2]) const {
-    const int first = context.thread() * tile;
-    const int length = smaller(tile, count - first);
-    Tally own{};
-    if (length > 0) {
-      for (int step = 1 << highest_bit(tile); step > 0; step /= 2) {
-        LANEWISE_UNROLL
-        for (int side = 0; side < 2; ++side) {
-          const int probe = smaller(own.before[side] + step, length);
-          own.before[side] = key_at(first + probe - 1) < pivots[side] ? probe : own.before[side];
-        }
-      }
-    }
-    const PrefixSum<Tally> sums = block_prefix_sum(context, shared<Tally>(context), own, tile_count);
+  LANEWISE_DEVICE void sum_cuts(const Context& context, const Tally& own, Cut (&cuts)[2]) const {
+    const PrefixSum<Tally> sums = block_prefix_sum(context, shared<Tally>(context), own, tiles.tile_count);
     LANEWISE_UNROLL
     for (int side = 0; side < 2; ++side)
       cuts[side] = {own.before[side], sums.before.before[side], sums.total.before[side]};
@@ -141,86 +183,117 @@ struct SortBuckets {
   /// A pivot that halves the longest piece.
   template <class Context>
   LANEWISE_DEVICE Pivot middle_of_longest_piece(const Context& context, const Cut& begin, const Cut& end) const {
-    const std::int64_t middle = context.thread() * tile + (begin.own + end.own) / 2;
+    const std::int64_t middle = context.thread() * tiles.tile + (begin.own + end.own) / 2;
     const std::int64_t length = end.own - begin.own;
-    return key_at(
+    return tiles.key_at(
         static_cast<int>(block_reduce(context, shared<std::int64_t>(context), length << 32 | middle, Maximum{})));
   }
 
   template <class Context>
   LANEWISE_DEVICE void sort_between(const Context& context, const Cut& begin, const Cut& end) const {
     struct Piece {
-      std::uint16_t position;
-      std::uint16_t length;
-      int source;
+      std::uint16_t first;
+      std::uint16_t end;
+      int offset;  ///< from a position in the bucket to its source
     };
     int* const sources = shared<int>(context, Sorter::shared_bytes(capacity));
     auto* const pieces = shared<Piece>(context);
-    if (context.thread() < tile_count)
-      pieces[context.thread()] = {static_cast<std::uint16_t>(end.earlier - begin.earlier),
-                                  static_cast<std::uint16_t>(end.own - begin.own), context.thread() * tile + begin.own};
+    // A tile's piece is broken at each multiple of `longest`, which has a slot of its own, so that the threads share
+    // the work even if a few tiles fill the bucket.
+    constexpr unsigned longest = 128;
+    const int size = end.total - begin.total;
+    if (context.thread() < tiles.tile_count) {
+      unsigned position = end.earlier - begin.earlier;
+      const unsigned stop = position + end.own - begin.own;
+      const int offset = context.thread() * tiles.tile + begin.own - static_cast<int>(position);
+      const auto take_until = [&](unsigned limit) {
+        const unsigned first = position;
+        position = smaller(limit, stop);
+        return Piece{static_cast<std::uint16_t>(first), static_cast<std::uint16_t>(position), offset};
+      };
+      pieces[context.thread()] = take_until(round_up(position, longest));
+      LANEWISE_NO_UNROLL
+      while (position < stop) {
+        Piece& slot = pieces[tiles.tile_count + position / longest];
+        slot = take_until(position + longest);
+      }
+    }
     context.barrier();
     constexpr int helpers = 8;  // threads that list the sources of one piece
-    for (int index = context.thread() / helpers; index < tile_count; index += max_threads / helpers) {
+    const int piece_count = tiles.tile_count + divide_up<unsigned>(size, longest);
+    LANEWISE_NO_UNROLL
+    for (int index = context.thread() / helpers; index < piece_count; index += max_threads / helpers) {
       const Piece piece = pieces[index];
-      for (int i = context.thread() % helpers; i < piece.length; i += helpers)
-        sources[piece.position + i] = piece.source + i;
+      LANEWISE_NO_UNROLL
+      for (int position = piece.first + context.thread() % helpers; position < piece.end; position += helpers)
+        sources[position] = piece.offset + position;
     }
     context.barrier();
     sorter.sort(
-        context, end.total - begin.total, tiles, 0, [sources](int position) { return sources[position]; }, out,
-        begin.total);
+        context, size, tiles.arrays, 0, [sources](int position) { return sources[position]; }, out, begin.total);
   }
 };
 
+/// The keys that a block of `Kernel` can take on a device.
+template <class Kernel>
+int capacity_of(const Device& device) {
+  int capacity = Kernel::max_threads * Kernel::items;
+  while (Kernel::shared_bytes(capacity) > device.shared_bytes) capacity -= Kernel::max_threads / 2;
+  return capacity;
+}
+
 template <Platform P, int Threads, class Bits>
-bool sort_through_tiles(Stream& stream, const SortJob& job, const JobOrder<Bits>& order) {
+bool sort_through_tiles(Stream& stream, const SortJob& job, const JobOrder<Bits>& order, bool vendor_can) {
   using Tuning = SortTuning<Bits>;
+  using Tiles = SortTiles<Bits, Threads>;
   using Buckets = SortBuckets<Bits, Threads>;
   const Device& device = stream.device();
-  constexpr int threads = Buckets::max_threads;
-  int capacity = threads * Buckets::items;
-  while (Buckets::shared_bytes(capacity) > device.shared_bytes) capacity -= threads / 2;
+  const int largest_tile = capacity_of<Tiles>(device);
+  const int capacity = capacity_of<Buckets>(device);
+  if (job.count > std::int64_t{Threads} * largest_tile) return false;
+  const int count = static_cast<int>(job.count);
   // Blocks come in waves of one for each multiprocessor, unless there are too few of those to matter.
   const int wave = larger(device.multiprocessors, 32);
-  const auto waves =
-      static_cast<std::int64_t>(std::ceil(static_cast<double>(job.count) / (wave * capacity * Tuning::bucket_fill)));
-  if (waves > Tuning::most_waves || waves * wave > threads) return false;
+  const int waves = static_cast<int>(std::ceil(count / (wave * capacity * Tuning::bucket_fill)));
+  if (vendor_can && waves > Tuning::most_waves(job.end_bit - job.begin_bit)) return false;
 
-  const int count = static_cast<int>(job.count);
-  const typename Buckets::Sorter sorter{order, job.value_bytes};
-  const auto sort_tiles = [&](int blocks, int tile, SortArrays out, SortArrays samples) {
-    launch<P>(stream, {blocks, threads, sorter.shared_bytes(round_up(tile, 16)), true},
-              SortTiles<Bits, Threads>{sorter, job.in, out, samples, count, tile});
+  const typename Tiles::Sorter sorter{order, job.value_bytes};
+  const auto sort_tiles = [&](int blocks, const Tiles& kernel) {
+    launch<P>(stream, {blocks, Threads, Tiles::shared_bytes(round_up(kernel.tile, 16)), true}, kernel);
   };
   if (count <= smaller(capacity, Tuning::most_in_one_block)) {
-    sort_tiles(1, count, job.out, {});
+    sort_tiles(1, {sorter, job.in, job.out, {}, count, count, 0});
     return true;
   }
-  const int blocks = static_cast<int>(waves) * wave;
-  const int tile = round_up(larger(divide_up(count, blocks - 1), Tuning::smallest_tile), 32);
-  const int tiles = divide_up(count, tile);
-  const int buckets = smaller(blocks, divide_up(count, Tuning::smallest_bucket));
-  const auto [keys, values, sample_keys, sample_positions] = scratch_pieces(
-      stream,
-      {job.count * job.key_bytes, job.count * job.value_bytes, tile * job.key_bytes, tile * std::int64_t{sizeof(int)}});
-  const SortArrays samples{sample_keys, sample_positions};
-  sort_tiles(tiles + 1, tile, {keys, values}, samples);
-  launch<P>(stream, {buckets, threads, Buckets::shared_bytes(capacity), true},
-            Buckets{sorter,
-                    {keys, values},
-                    job.out,
-                    samples,
-                    count,
-                    tile,
-                    tiles,
-                    static_cast<float>(tile) / static_cast<float>(buckets),
-                    capacity});
+  const int most_tiles = smaller(round_up(divide_up(count, largest_tile) + 1, wave) - 1, Threads);
+  const int tile = round_up(larger(divide_up(count, most_tiles), Tuning::smallest_tile), 32);
+  const int tile_count = divide_up(count, tile);
+  const int buckets = smaller(waves * wave, divide_up(count, Tuning::smallest_bucket));
+  const int sample_count = smaller(tile, Tuning::samples_per_bucket * buckets);
+  // One wave of buckets finds its cuts sooner than a launch of their own would.
+  const int cut_count = waves > 1 ? tile_count * (buckets + 1) : 0;
+  const auto [keys, values, sample_keys, sample_positions, cuts] = scratch_pieces(
+      stream, {job.count * job.key_bytes, job.count * job.value_bytes, std::int64_t{sample_count} * job.key_bytes,
+               sample_count * std::int64_t{sizeof(int)}, cut_count * std::int64_t{sizeof(std::uint16_t)}});
+  const SortedTiles<Bits> tiles{order,
+                                {keys, values},
+                                {sample_keys, sample_positions},
+                                count,
+                                tile,
+                                tile_count,
+                                sample_count,
+                                buckets,
+                                static_cast<float>(sample_count) / static_cast<float>(buckets),
+                                static_cast<std::uint16_t*>(cuts)};
+  sort_tiles(tile_count + 1, {sorter, job.in, tiles.arrays, tiles.samples, count, tile, sample_count});
+  if (cut_count > 0) for_each<P>(stream, cut_count, CutTiles<Bits>{tiles});
+  launch<P>(stream, {buckets, Threads, Buckets::shared_bytes(capacity), true},
+            Buckets{sorter, tiles, job.out, capacity});
   return true;
 }
 
 template <Platform P, class Bits>
-bool sort_in_order(Stream& stream, const SortJob& job, const JobOrder<Bits>& order) {
+bool sort_in_order(Stream& stream, const SortJob& job, const JobOrder<Bits>& order, bool vendor_can) {
   using constants::BlockSize;
   using Tuning = SortTuning<Bits>;
   if (job.count <= SortOwnRange<Bits>::most_keys && !job.keys_in_place() && !job.values_in_place()) {
@@ -228,17 +301,17 @@ bool sort_in_order(Stream& stream, const SortJob& job, const JobOrder<Bits>& ord
     return true;
   }
   return (job.count <= Tuning::most_for_small_blocks &&
-          sort_through_tiles<P, constants::block_threads<BlockSize::small>>(stream, job, order)) ||
-         sort_through_tiles<P, constants::block_threads<BlockSize::large>>(stream, job, order);
+          sort_through_tiles<P, constants::block_threads<BlockSize::small>>(stream, job, order, vendor_can)) ||
+         sort_through_tiles<P, constants::block_threads<BlockSize::large>>(stream, job, order, vendor_can);
 }
 
 }  // namespace
 
 template <Platform P>
-bool sample_sort(Stream& stream, const SortJob& job) {
-  return visit_order(job, [&](const auto& order) { return sort_in_order<P>(stream, job, order); });
+bool sample_sort(Stream& stream, const SortJob& job, bool vendor_can) {
+  return visit_order(job, [&](const auto& order) { return sort_in_order<P>(stream, job, order, vendor_can); });
 }
 
-template bool sample_sort<compiled_platform>(Stream&, const SortJob&);
+template bool sample_sort<compiled_platform>(Stream&, const SortJob&, bool);
 
 }  // namespace lanewise::detail

@@ -74,10 +74,11 @@ void sort_ranges(Stream& stream, const SortRanges& ranges, const Segments* segme
     if constexpr (P == Platform::cpu) {
       sort_on_cpu(stream, job, parts);
     } else {
-      if (segments == nullptr && sample_sort<P>(stream, job)) return;
+      // The vendor's kernels know nothing of gates.
+      const bool vendor_can = P != Platform::emulator && segments == nullptr && stream.queue().gate == nullptr;
+      if (segments == nullptr && sample_sort<P>(stream, job, vendor_can)) return;
       if constexpr (P != Platform::emulator) {
-        // The vendor's kernels know nothing of gates.
-        if (segments == nullptr && stream.queue().gate == nullptr) return sort_with_vendor<P>(stream, job);
+        if (vendor_can) return sort_with_vendor<P>(stream, job);
       }
       sort_segments<P>(stream, job, parts);
     }

@@ -48,9 +48,10 @@ struct TileQueue {
 /// Work is taken in order, so a block only ever waits for blocks that are running.
 template <class Bits, int Tile>
 struct SortQueuedTiles {
-  static constexpr int max_threads = Tile / SortTuning<Bits>::segment_items;
+  static constexpr int items = SortTuning<Bits>::segment_items(Tile);
+  static constexpr int max_threads = Tile / items;
   static constexpr int min_blocks = constants::block_threads<constants::BlockSize::large> / max_threads;
-  using Sorter = BlockTileSorter<Bits, max_threads, SortTuning<Bits>::segment_items>;
+  using Sorter = BlockTileSorter<Bits, max_threads, items>;
 
   Sorter sorter;
   TileQueue queue;

@@ -20,7 +20,8 @@ struct SortTuning {
 
   /// Segments too long for a warp go to the smallest of these tiles, so that few threads idle.
   static constexpr std::array segment_tiles{1024, 2048, 4096, 8192};
-  static constexpr int segment_items = 8;
+  /// With more items in a thread, two large tiles share a multiprocessor and hide each other's waits.
+  static constexpr int segment_items(int tile) { return wide || tile == segment_tiles.front() ? 8 : 16; }
 
   /// Items in a thread of a sample sort: as many as fit the registers of the largest block.
   static constexpr int sample_items = wide ? 8 : 12;
@@ -30,8 +31,10 @@ struct SortTuning {
   /// A bucket's mean size over a block's capacity. Buckets spread by an eighth, and one that overflows takes twice as
   /// long.
   static constexpr double bucket_fill = 0.66;
-  /// Beyond this many buckets for each multiprocessor, the vendor's radix sort is faster.
-  static constexpr int most_waves = 2;
+  /// More would hold up the one block that sorts them.
+  static constexpr int samples_per_bucket = 32;
+  /// Beyond this many buckets for each multiprocessor, the vendor's radix sort is faster. It takes a pass for 8 bits.
+  static constexpr int most_waves(int bits) { return 1 << (bits - 1) / 8; }
   /// Up to here, small blocks are the quicker: each warp pays for the barriers and sums, however few keys it has.
   static constexpr int most_for_small_blocks = 1 << 16;
   /// Up to here, one block beats two launches.
