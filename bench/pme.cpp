@@ -26,7 +26,7 @@ void check(const Job& job, Comparison& result) {
     const double fall = result.ours.first_energy - last.potential_energy;
     const double peers = result.openmm ? result.ours.first_energy - result.openmm->samples.back().potential_energy : 0;
     result.row.note += fmt::format("; down by {:.0f} kcal/mol (OpenMM {:.0f})", fall, peers);
-    return require(fall > 0.95 * peers, fmt::format("the energy fell by {} kcal/mol, not {}", fall, peers));
+    return require(fall > 0.99 * peers, fmt::format("the energy fell by {} kcal/mol, not {}", fall, peers));
   }
   // The bounds allow the bias of the time step and five standard deviations of one tile, whose copies start alike.
   const double noise = 1 / std::sqrt(job.molecules.tile.positions.size());

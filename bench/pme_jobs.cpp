@@ -18,8 +18,8 @@
 namespace lanewise::bench {
 namespace {
 
-/// OpenMM's default of 10 kJ/mol/nm for a component, as that of an atom's force in kcal/mol/Angstrom.
-constexpr double force_tolerance = std::numbers::sqrt3 / 4.184;
+/// In kcal/mol/Angstrom. With it, DHFR ends as low as with OpenMM's default.
+constexpr double force_tolerance = 0.15;
 constexpr double friction = 1e-3;
 constexpr double bond_length = 0.9572;
 constexpr double bond_angle = 104.52 * std::numbers::pi / 180;

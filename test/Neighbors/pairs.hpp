@@ -140,8 +140,8 @@ Pairs read_pairs(Stream& stream, NeighborView<Real> view, const Scene* scene = n
 
 /// A new list of a scene.
 template <class Real = double>
-Pairs search(const Scene& scene, const NeighborOptions& options) {
-  Stream stream{device()};
+Pairs search(const Scene& scene, const NeighborOptions& options, const Device& on = device()) {
+  Stream stream{on};
   const auto atoms = upload_as<Real>(stream, scene.atoms);
   const auto queries = upload_as<Real>(stream, scene.rows());
   NeighborInput<Real> input{{atoms}, scene.cell};

@@ -40,10 +40,11 @@ BOOST_AUTO_TEST_CASE(long_arrays, *boost::unit_test::precondition(on_a_gpu)) {
   check_sizes({1'500'000, 3'200'001}, 7);
 }
 
-BOOST_AUTO_TEST_CASE(arrays_on_both_sides_of_the_vendors_share, *boost::unit_test::precondition(on_a_gpu)) {
+BOOST_AUTO_TEST_CASE(the_longest_arrays_of_two_passes, *boost::unit_test::precondition(on_a_gpu)) {
   check_sizes({8'388'608}, 4);
-  check_sizes({many_keys}, 7);
 }
+
+BOOST_AUTO_TEST_CASE(arrays_for_the_vendor, *boost::unit_test::precondition(on_a_gpu)) { check_sizes({many_keys}, 7); }
 
 BOOST_AUTO_TEST_CASE(zeros_and_nans_have_one_order_at_every_size) {
   Stream stream{device()};

@@ -16,6 +16,14 @@ int fewest_worth_binning(const Device& device, int atoms, int rows, int systems)
   return device.platform != Platform::cpu && atoms < std::int64_t{systems} * fewest ? fewest : 0;
 }
 
+/// Whether a thread for each query may beat tiles: on a GPU that they fill, with few neighbours on average. An open
+/// axis counts as long.
+bool may_be_sparse(const Device& device, const Grid& grid, int rows) {
+  const double in_a_cube = grid.atoms * grid.inverse_edges.x * grid.inverse_edges.y * grid.inverse_edges.z;
+  return device.platform != Platform::cpu && rows >= 64 * device.multiprocessors && !grid.unbinned && grid.atoms > 0 &&
+         in_a_cube < 1;  // of the cutoff, so about four neighbours
+}
+
 }  // namespace
 
 ListBuilder::ListBuilder(Stream stream, const NeighborOptions& options, bool is_double, ArrayAllocator allocate)
@@ -81,8 +89,12 @@ void ListBuilder::enqueue(const AtomInput& atoms, const AtomInput* queries, cons
            atoms.count >= request.fewest_binned,
            request.fewest_binned > 0};
   constexpr int shortest_column = 16;
-  if (only && space.same_set && only->separate_columns() <= rows / shortest_column)
+  if (only && may_be_sparse(stream_.device(), *only, rows)) {
+    served_.grow(stream_, rows);
+    space.served = served_.data();
+  } else if (only && space.same_set && only->separate_columns() <= rows / shortest_column) {
     space.spare_warps = only->separate_columns();
+  }
   job_.cells = cells;
   job_.grids = grids_.data();
   job_.strains = strains_.data();
@@ -111,7 +123,7 @@ void ListBuilder::search(const std::optional<Grid>& only, const GridRequest& req
   if (!rules_.is_matrix()) {
     ListSink<true> counter = job_.sink;
     counter.out = {.counts = counts_.data()};
-    dispatch(stream_.device().platform, [&]<Platform P>() { search_as_found<P>(stream_, counter, seen_.longest_row); });
+    find_rows(counter, seen_.longest_row, RowOrder::as_found);
     prefix_sums(stream_, counts_.view().first(arrays().rows), offsets_.view().first(arrays().rows + 1));
     with_kernels([&](auto kernels) { kernels.note_total(stream_, job_); });
   }
@@ -125,13 +137,18 @@ void ListBuilder::fill() {
   const int longest = options.nearest > 0  ? 2 * smaller(options.nearest, 1 << 20) + 64
                       : rules_.is_matrix() ? arrays().stride - arrays().stride / 9
                                            : seen_.longest_row;
-  dispatch(stream_.device().platform, [&]<Platform P>() {
-    if (options.order == RowOrder::as_found || arrays().capacity == 0)
-      return search_as_found<P>(stream_, job_.sink, longest);
-    search_sorted<P>(stream_, job_.sink, longest, options.order == RowOrder::by_index ? index_key : distance_key);
-  });
+  find_rows(job_.sink, longest, arrays().capacity == 0 ? RowOrder::as_found : options.order);
   // A graph may be replayed at any time or never, so it cannot take over the first clearing of the padding.
   if (!stream_.queue().capturing()) job_.sink.fresh = false;
+}
+
+void ListBuilder::find_rows(const ListSink<true>& sink, int longest, RowOrder order) {
+  std::optional<SortKey> last_key;
+  if (order != RowOrder::as_found) last_key = order == RowOrder::by_index ? index_key : distance_key;
+  dispatch(stream_.device().platform, [&]<Platform P>() {
+    if (sink.space.served != nullptr) search_sparse<P>(stream_, sink, last_key);
+    last_key ? search_sorted<P>(stream_, sink, longest, *last_key) : search_as_found<P>(stream_, sink, longest);
+  });
 }
 
 void ListBuilder::finish(bool repeat) {

@@ -32,6 +32,7 @@ class ListBuilder {
   void size_entries(int stride, std::int64_t capacity);
   void search(const std::optional<Grid>& only, const GridRequest& request);
   void fill();
+  void find_rows(const ListSink<true>& sink, int longest, RowOrder order);
   /// Throws for bad input. Returns false if a system was too crowded for the way it was binned.
   bool read_status();
   void forget_last_search();
@@ -48,6 +49,7 @@ class ListBuilder {
   Buffer<ListStatus> status_;
   Buffer<Grid> grids_;
   Buffer<Strain> strains_;
+  Buffer<bool> served_;
   Bins points_;
   Bins queries_;
   ArrayAllocator allocate_;

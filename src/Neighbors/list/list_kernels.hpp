@@ -49,6 +49,10 @@ void search_as_found(Stream& stream, const ListSink<true>& sink, int longest);
 template <Platform P>
 void search_sorted(Stream& stream, const ListSink<true>& sink, int longest, SortKey last_key);
 
+/// On a GPU, takes the queries with few atoms around them, and marks them as served. It goes before the others.
+template <Platform P>
+void search_sparse(Stream& stream, const ListSink<true>& sink, std::optional<SortKey> last_key);
+
 /// Calls `visitor` with the leanest sink that does the job.
 template <class Visitor>
 void visit_sink(const ListSink<true>& sink, bool needs_distances, Visitor visitor) {

@@ -178,6 +178,16 @@ struct ListSink {
     return key_of(vector_of(row, hit), which);
   }
 
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool precedes(const Row& row, Hit a, Hit b, SortKey last_key) const {
+    LANEWISE_NO_UNROLL
+    for (int which = last_key; which >= 0; --which) {
+      const std::uint32_t first = key(row, a, static_cast<SortKey>(which));
+      const std::uint32_t second = key(row, b, static_cast<SortKey>(which));
+      if (first != second) return first < second;
+    }
+    return false;
+  }
+
   /// Calls `visit(key_at)` with key() as a function of the hit. In the usual cases it has no branch, so that the waits
   /// of several calls overlap. `visit_slowly` serves the others.
   template <class Visit, class VisitSlowly>

@@ -33,7 +33,8 @@ struct WarpSortedRows {
       const int wanted = rows.sink.rules.nearest - rows.written;
       bool dropped = false;
       const auto sift = [&](auto& fresh) {
-        if (again) fresh.sift(~0U, [&](Hit hit) { return unfinished && precedes(rows, latest, hit); });
+        if (again)
+          fresh.sift(~0U, [&](Hit hit) { return unfinished && rows.sink.precedes(rows.row(), latest, hit, last_key); });
       };
       search(sift, [&](bool last) {
         const bool crowded = !last && rows.size > rows.capacity * 3 / 4;
@@ -56,17 +57,6 @@ struct WarpSortedRows {
   struct LoneWarp : Context {
     [[nodiscard]] LANEWISE_DEVICE int thread() const { return Context::thread() & (Context::lanes - 1); }
   };
-
-  template <class Rows>
-  LANEWISE_DEVICE bool precedes(const Rows& rows, Hit a, Hit b) const {
-    LANEWISE_NO_UNROLL
-    for (int key = last_key; key >= 0; --key) {
-      const std::uint32_t first = rows.sink.key(rows.row(), a, static_cast<SortKey>(key));
-      const std::uint32_t second = rows.sink.key(rows.row(), b, static_cast<SortKey>(key));
-      if (first != second) return first < second;
-    }
-    return false;
-  }
 
   /// As many rows as the lanes can hold are sorted side by side.
   template <class Rows>

@@ -35,7 +35,15 @@ struct SearchSpace {
   bool same_set;            ///< the queries are the points, and an atom is not its own neighbour
   bool some_binned = true;  ///< false if no system can have bins
   bool some_unbinned = false;
-  int spare_warps = 0;  ///< for one set in one system: a warp for each column, to take the first of its queries
+  int spare_warps = 0;     ///< for one set in one system: a warp for each column, to take the first of its queries
+  bool* served = nullptr;  ///< for each sorted query, whether an earlier search has taken it; not with spare warps
+
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool some_served() const { return some_unbinned || served != nullptr; }
+
+  /// Whether a sorted query belongs to another search than that by tiles.
+  [[nodiscard]] LANEWISE_HOST_DEVICE bool is_served(int query) const {
+    return (some_unbinned && grids[queries.system_of(query)].unbinned) || (served != nullptr && served[query]);
+  }
 };
 
 /// How the codes that a tile has met differ from the one that means no shift for its first query.
@@ -55,9 +63,12 @@ struct ShiftSpread {
   /// Whether an atom has a wrap that no code holds.
   [[nodiscard]] LANEWISE_HOST_DEVICE bool far() const { return (bits & ShiftCode::far) != 0; }
 
-  /// Whether only an exact test can settle the pairs: an atom is far out, or an open axis folded.
+  /// The bits that show an atom to be far out, or an open axis folded.
+  LANEWISE_HOST_DEVICE static int suspect_fields(const GridShape& grid) { return grid.open_fields | ShiftCode::far; }
+
+  /// Whether only an exact test can settle the pairs.
   [[nodiscard]] LANEWISE_HOST_DEVICE bool suspect(const GridShape& grid) const {
-    return (bits & (grid.open_fields | ShiftCode::far)) != 0;
+    return (bits & suspect_fields(grid)) != 0;
   }
 };
 

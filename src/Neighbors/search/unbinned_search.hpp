@@ -26,7 +26,7 @@ class UnbinnedLane {
         rows_{rows},
         walk_{grid, space.queries.points[row.sorted].local},
         sure_square_{rows.sink.filters() ? -1 : 1 + Probe::sure_hit / grid.score_scale},
-        exact_fields_{grid.open_fields | ShiftCode::far},
+        suspect_fields_{ShiftSpread::suspect_fields(grid)},
         itself_{unhoisted(space.same_set ? row.atom : -1)},
         least_{unhoisted(rows.sink.halves() ? row.atom : 0)},
         next_{grid.first_atom + lane<group>(rows.warp)},
@@ -102,6 +102,7 @@ class UnbinnedLane {
     layers_ = static_cast<float>(layers);
     steps_.z = static_cast<float>(layer);
   }
+
   LANEWISE_DEVICE void append(bool is_hit, Hit hit) {
     const Ballot hits = ballot(rows_.warp, is_hit);
     const int place = unhoisted(row_start_ + rows_.size + count_ones(hits & earlier_lanes_));
@@ -110,14 +111,14 @@ class UnbinnedLane {
   }
 
   [[nodiscard]] LANEWISE_DEVICE bool in_doubt(const ImageWalk::Image& image) const {
-    return (image.square() > sure_square_) | ((rows_.spread.bits & exact_fields_) != 0);
+    return (image.square() > sure_square_) | ((rows_.spread.bits & suspect_fields_) != 0);
   }
 
   const BinsView& points_;  // their sorted indices are the input's numbers
   Rows& rows_;
   ImageWalk walk_;
   float sure_square_;
-  int exact_fields_;  // of a code: those that only an exact test can vouch for
+  int suspect_fields_;
   int itself_;
   int least_;  // the first atom that the row can hold
   int next_;

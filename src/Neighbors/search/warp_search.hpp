@@ -43,8 +43,8 @@ struct WarpSearch {
     if (first >= range.end) return;
     const int own = first + lane(whole) / group;
     const int query = smaller(own, range.end - 1);
-    const bool exists = own == query && !(space.some_unbinned && space.grids[space.queries.system_of(query)].unbinned);
-    if (space.some_unbinned && !any(whole, exists)) return;
+    const bool exists = own == query && !space.is_served(query);
+    if (space.some_served() && !any(whole, exists)) return;
     const typename Sink::Row opened = sink.open(query);
     if (lane<group>(whole) == 0) storage.table.rows[lane(whole) / group] = opened;
     for_each_tile(whole, space, storage.candidates.frame, query, exists, [&](int leader, bool live, Vec3f place) {
