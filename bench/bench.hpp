@@ -73,6 +73,7 @@ void generated_suite(Session& session);
 void neighbors_suite(Session& session);
 void lj_suite(Session& session);
 void pme_suite(Session& session);
+void minimize_suite(Session& session);
 void pme_physics_suite(Session& session);
 
 }  // namespace lanewise::bench

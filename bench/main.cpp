@@ -33,6 +33,7 @@ int run(int argc, char** argv) {
                                             {"neighbors", neighbors_suite},
                                             {"lj", lj_suite},
                                             {"pme", pme_suite},
+                                            {"minimize", minimize_suite},
                                             {"pme-physics", pme_physics_suite}};
   const std::map<std::string, Platform> platforms{
       {"cpu", Platform::cpu}, {"cuda", Platform::cuda}, {"hip", Platform::hip}};

@@ -1,4 +1,4 @@
-// The time of a step with PME: DHFR, and boxes of water at 2 fs with a thermostat.
+// The time of a step with PME: DHFR, and boxes of water at 2 fs with a thermostat. And that of minimising DHFR.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -21,13 +21,6 @@ void check(const Job& job, Comparison& result) {
   const auto require = [&](bool right, const std::string& fault) {
     require_right(right, fmt::format("{}, {} atoms at {:.1f} us a step: {}", job.name, atoms, result.row.ours, fault));
   };
-  if (job.ensemble == Ensemble::minimum) {
-    // Local minima differ a little.
-    const double fall = result.ours.first_energy - last.potential_energy;
-    const double peers = result.openmm ? result.ours.first_energy - result.openmm->samples.back().potential_energy : 0;
-    result.row.note += fmt::format("; down by {:.0f} kcal/mol (OpenMM {:.0f})", fall, peers);
-    return require(fall > 0.99 * peers, fmt::format("the energy fell by {} kcal/mol, not {}", fall, peers));
-  }
   // The bounds allow the bias of the time step and five standard deviations of one tile, whose copies start alike.
   const double noise = 1 / std::sqrt(job.molecules.tile.positions.size());
   result.row.note += fmt::format("; {:.1f} K", last.temperature);
@@ -62,8 +55,6 @@ void pme_suite(Session& session) {
   if (session.wants("dhfr_jac-npt", dhfr_atoms)) add("dhfr_jac-npt", dhfr(), Ensemble::npt, 2);
   if (const auto molecules = session.wants("dhfr_jac-logged", dhfr_atoms) ? dhfr() : std::nullopt)
     jobs.push_back({"dhfr_jac-logged", *molecules, Ensemble::nvt, 2, on_cpu ? 20 : 1000, on_cpu ? 7 : 201, 10});
-  if (const auto molecules = session.wants("dhfr_jac-minimize", dhfr_atoms) ? dhfr() : std::nullopt)
-    jobs.push_back({"dhfr_jac-minimize", *molecules, Ensemble::minimum, 2, 1, 1, 10'000});
   using Sizes = std::vector<std::int64_t>;
   for (const std::int64_t atoms : session.items_or(on_cpu ? Sizes{3000} : Sizes{3000, 100'000, 1'000'000})) {
     if (session.wants("water")) add("water", water(session, atoms), Ensemble::nvt, 2);
@@ -72,6 +63,19 @@ void pme_suite(Session& session) {
     check(job, result);
     session.report(result.row);
   });
+}
+
+void minimize_suite(Session& session) {
+  const auto molecules = session.wants("dhfr_jac", dhfr_atoms) ? dhfr() : std::nullopt;
+  if (!molecules) return;
+  compare(session, {{"dhfr_jac", *molecules, Ensemble::minimum, 2, 1, 1, 10'000}},
+          [&](const Job& /*job*/, Comparison& result) {
+            const auto fall = [](const Run& run) { return run.first_energy - run.samples.back().potential_energy; };
+            const double peers = result.openmm ? fall(*result.openmm) : 0;
+            result.row.note += fmt::format("; down by {:.0f} kcal/mol (OpenMM {:.0f})", fall(result.ours), peers);
+            require_right(fall(result.ours) > 0.99 * peers, "a minimisation ends too high: " + result.row.note);
+            session.report(result.row);
+          });
 }
 
 }  // namespace lanewise::bench

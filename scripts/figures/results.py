@@ -27,6 +27,7 @@ SUITES = {
     "python": Suite("Neighbour list from Python", "Atoms"),
     "lj": Suite("Lennard-Jones step", "Atoms"),
     "pme": Suite("Step with PME", "Atoms"),
+    "minimize": Suite("Minimisation", "Atoms", on_cpu=False),
 }
 
 # The peers in the CSV files begin with these names, and may go on with a version or an algorithm.

@@ -77,7 +77,7 @@ def suite_tables(machine: str, suite: str, results: Sequence[Result]) -> str:
     caption = f"On the {MACHINES[machine]}"
     if not results:
         return f"{caption}: not measured."
-    if suite in ("neighbors", "pme") or (suite, machine) == ("python", "cpu"):
+    if suite in ("neighbors", "pme", "minimize") or (suite, machine) == ("python", "cpu"):
         body = table(["Case", "Atoms", "Time"], ([r.case, f"{r.items:,}", cell(r)] for r in results))
     elif suite == "python":
         body = python_table(results)

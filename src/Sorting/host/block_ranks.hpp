@@ -244,7 +244,7 @@ class BlockRanks {
     for_each_position<Threads, Items>(context, count, [&](int i, int position) {
       const Entry first = entries[bins[i] & 0xFFFF];
       const bool speaks = (first.digest != digests[i]) | (first.position == static_cast<Bits>(position));
-      speaking |= speaks & (size_of(bins[i]) > most_in_bin) ? 1U << i : 0;
+      speaking |= speaks && size_of(bins[i]) > most_in_bin ? 1U << i : 0;
     });
     context.barrier();
     if (context.thread() * static_cast<int>(most_in_bin) < count) ranges[context.thread()] = empty;
