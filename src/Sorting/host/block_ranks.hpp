@@ -251,7 +251,6 @@ class BlockRanks {
     context.barrier();
     LANEWISE_UNROLL
     for (int i = 0; i < Items; ++i) {
-      if (i * Threads >= count) break;
       const bool crowded = (speaking >> i & 1) != 0;
       const auto crowd = ballot(context, crowded);
       if (crowd == 0) continue;
