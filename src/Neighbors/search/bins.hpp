@@ -19,14 +19,20 @@ inline constexpr int most_atoms_in_small_system = 1024;
 /// The CPU's vectors read up to this many sorted atoms past a run.
 inline constexpr int max_overread = 8;
 
-/// The first index from `begin` on at which a rising array reaches `value`.
-template <class T>
+/// The first index from `begin` on at which a rising array reaches `value`. More `Ways` take more loads, but fewer
+/// waits.
+template <unsigned Ways = 2, class T>
 LANEWISE_HOST_DEVICE int lower_bound(const T* array, int begin, int end, T value) {
-  for (int count = end - begin; count > 0;) {
-    const int half = count / 2;
-    const bool below = array[begin + half] < value;
-    begin += below ? count - half : 0;
-    count = half;
+  for (unsigned count = larger(end - begin, 0); count > 0;) {
+    const unsigned step = count / Ways + 1;
+    unsigned passed = 0;
+    LANEWISE_UNROLL
+    for (unsigned way = 1; way < Ways; ++way) {
+      const unsigned through = way == 1 ? step : smaller(way * step, count);
+      passed = array[begin + through - 1] < value ? through : passed;
+    }
+    begin += static_cast<int>(passed);
+    count = smaller(step - 1, count - passed);
   }
   return begin;
 }

@@ -111,23 +111,10 @@ struct GatherAtoms : AtomBinner {
     const int number = sorted - grid.first_atom;
     if (number > grid.table_size / stretch) return;
     const int end = smaller((number + 1) * stretch, grid.table_size + 1);
-    const int next = first_reaching(grid.first_entry + end, grid.first_atom, grid.atoms);
+    // The launch lasts as long as this search's waits.
+    const int next =
+        lower_bound<8, unsigned>(keys, grid.first_atom, grid.first_atom + grid.atoms, grid.first_entry + end);
     for (int entry = larger(entry_before(next) + 1, number * stretch); entry < end; ++entry) starts[entry] = next;
-  }
-
-  /// lower_bound() in fewer steps of several loads each: the launch lasts as long as these waits.
-  [[nodiscard]] LANEWISE_HOST_DEVICE int first_reaching(unsigned key, int begin, int count) const {
-    constexpr int ways = 8;
-    while (count > 0) {
-      const int step = divide_up<unsigned>(count, ways);
-      int passed = 0;
-      LANEWISE_UNROLL
-      for (int way = 1; way <= ways; ++way) passed += keys[begin + smaller(way * step, count) - 1] < key ? step : 0;
-      if (passed >= count) return begin + count;
-      begin += passed;
-      count = smaller(step, count - passed) - 1;
-    }
-    return begin;
   }
 };
 
@@ -197,7 +184,7 @@ struct BinInBlock : AtomBinner {
     const int entries = bins.starts != nullptr ? smaller(width, grid.table_size + 1 - first_entry) : 0;
     for (int entry = Threads - 1 - context.thread(); entry < entries; entry += Threads) {
       bins.starts[grid.first_entry + first_entry + entry] =
-          first_sorted + lower_bound<unsigned>(keys, 0, count, entry << atom_bits);
+          first_sorted + lower_bound<2, unsigned>(keys, 0, count, entry << atom_bits);
     }
   }
 };
