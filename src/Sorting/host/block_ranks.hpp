@@ -100,6 +100,10 @@ class BlockRanks {
       own_range = {smaller<Atomic>(own_range.least, digests[i]), larger<Atomic>(own_range.greatest, digests[i])};
     });
     const Survey whole = survey(context, partials, own_range, count);
+    if (whole.least == whole.greatest) {
+      for_each_item([&](int i, int position) { ranks[i] = position; });
+      return false;
+    }
     // `ranks` holds each key's bin, then its bin and its slot there, then the bin's start and end.
     using Float = std::conditional_t<sizeof(Bits) == 4, float, double>;
     const auto number = [&](Bits digest) { return reinterpret<Float>(codec.decode(digest)); };
