@@ -146,8 +146,7 @@ BOOST_AUTO_TEST_CASE(a_stage_that_blew_up_can_be_mended) {
 BOOST_AUTO_TEST_CASE(two_runs_never_share_a_file) {
   write("other.toml", read("in.toml") + "log = \"in.csv\"\n");
   edit("log_every = 10\ntrajectory_every = 20", "log_every = 1000\ncheckpoint_every = 100");
-  std::string script = on_device("run in.toml --steps 1e9") +
-                       " >/dev/null & for i in $(seq 6000); do sleep 0.01; grep -qs ^1000, in.csv && break; done;";
+  std::string script = started("run in.toml --steps 1e9", "grep -qs ^1000, in.csv");
   for (const std::string second : {"in.toml", "in.toml --resume", "in.toml --overwrite", "other.toml --overwrite"}) {
     script += on_device("run " + second) + " 2>&1 | cut -d';' -f1;";
   }

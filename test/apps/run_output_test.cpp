@@ -107,9 +107,8 @@ BOOST_AUTO_TEST_CASE(a_failed_write_leaves_whole_frames) {
 
 BOOST_AUTO_TEST_CASE(an_interrupt_saves_the_last_step) {
   edit("log_every = 10\ntrajectory_every = 20", "log_every = 1e9");
-  const Outcome outcome = shell(on_device("run in.toml --steps 1e9") +
-                                " & for i in $(seq 600); do sleep 0.1; [ -s in.trajectory.xyz ] && break; done;"
-                                " sleep 0.2; kill -INT $!; wait $!");
+  const Outcome outcome =
+      shell(started("run in.toml --steps 1e9", "[ -s in.trajectory.xyz ]") + "sleep 0.2; kill -INT $!; wait $!");
   BOOST_TEST(outcome.status == 130);
   const Steps steps = read_log().at("step");
   check_contains(outcome.err, "interrupted at step " + std::to_string(static_cast<long>(steps.back())));

@@ -152,11 +152,8 @@ BOOST_AUTO_TEST_CASE(signals_from_outside_leave_no_trace) {
   edit("log_every = 10\ntrajectory_every = 20", "log_every = 100\ntrajectory_every = 250");
   for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
     BOOST_TEST_INFO_SCOPE("signal " << signal);
-    const Outcome outcome =
-        shell(on_device(run_into("stopped", "--steps 1e9")) +
-              " & for i in $(seq 6000); do sleep 0.01; grep -qs ^300, stopped/in.csv && break; done;"
-              " kill -" +
-              std::to_string(signal) + " $!; wait $!");
+    const Outcome outcome = shell(started(run_into("stopped", "--steps 1e9"), "grep -qs ^300, stopped/in.csv") +
+                                  "kill -" + std::to_string(signal) + " $!; wait $!");
     BOOST_TEST(outcome.status == 128 + signal);
     const long last_whole_row = std::stol(shell("tail -n 2 stopped/in.csv").out);
     const std::string steps = "--steps " + std::to_string(last_whole_row + 777);

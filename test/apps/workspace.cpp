@@ -84,6 +84,10 @@ std::string Workspace::on_device(const std::string& arguments) {
   return "lanewise " + arguments + " --platform " + std::string{name_of(device().platform)};
 }
 
+std::string Workspace::started(const std::string& arguments, const std::string& condition) {
+  return on_device(arguments) + " >/dev/null & for i in $(seq 600); do sleep 0.1; " + condition + " && break; done; ";
+}
+
 Outcome Workspace::succeed(const std::string& arguments) const {
   Outcome outcome = shell(on_device(arguments));
   BOOST_TEST_REQUIRE(outcome.status == 0, "lanewise " << arguments << ": " << outcome.err);

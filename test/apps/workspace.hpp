@@ -35,6 +35,9 @@ class Workspace {
   /// The command line of a subcommand on the device under test.
   static std::string on_device(const std::string& arguments);
 
+  /// A script that starts the program in the background, and waits until the shell command `condition` succeeds.
+  [[nodiscard]] static std::string started(const std::string& arguments, const std::string& condition);
+
   /// Runs a subcommand that must succeed.
   Outcome succeed(const std::string& arguments) const;
 

@@ -100,7 +100,7 @@ class BlockRanks {
       own_range = {smaller<Atomic>(own_range.least, digests[i]), larger<Atomic>(own_range.greatest, digests[i])};
     });
     const Survey whole = survey(context, partials, own_range, count);
-    if (whole.least == whole.greatest) {
+    if (sizeof(Bits) == 4 && whole.least == whole.greatest) {  // wider keys would spill for this
       for_each_item([&](int i, int position) { ranks[i] = position; });
       return false;
     }
