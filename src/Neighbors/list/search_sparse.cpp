@@ -73,7 +73,8 @@ struct SparseSearch {
       LANEWISE_NO_UNROLL
       for (ColumnScan scan = stencil.column(column); !scan.done();) {
         const Run run = stencil.take_run(scan, bins.starts);
-        if ((work += run.length + 1) > most_work) return crowded;
+        work += run.length + 1;
+        if (work > most_work) return crowded;
         const int skipped = sink.space.same_set && run.code == ShiftCode::zero ? query : -1;
         constexpr int together = 4;
 

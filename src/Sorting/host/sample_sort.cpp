@@ -203,20 +203,16 @@ struct SortBuckets {
     constexpr unsigned longest = 128;
     const int size = end.total - begin.total;
     if (context.thread() < tiles.tile_count) {
-      unsigned position = end.earlier - begin.earlier;
-      const unsigned stop = position + end.own - begin.own;
-      const int offset = context.thread() * tiles.tile + begin.own - static_cast<int>(position);
-      const auto take_until = [&](unsigned limit) {
-        const unsigned first = position;
-        position = smaller(limit, stop);
-        return Piece{static_cast<std::uint16_t>(first), static_cast<std::uint16_t>(position), offset};
+      const unsigned first = end.earlier - begin.earlier;
+      const unsigned stop = first + end.own - begin.own;
+      const int offset = context.thread() * tiles.tile + begin.own - static_cast<int>(first);
+      const auto piece = [&](unsigned from, unsigned limit) {
+        return Piece{static_cast<std::uint16_t>(from), static_cast<std::uint16_t>(smaller(limit, stop)), offset};
       };
-      pieces[context.thread()] = take_until(round_up(position, longest));
+      pieces[context.thread()] = piece(first, round_up(first, longest));
       LANEWISE_NO_UNROLL
-      while (position < stop) {
-        Piece& slot = pieces[tiles.tile_count + position / longest];
-        slot = take_until(position + longest);
-      }
+      for (unsigned from = round_up(first, longest); from < stop; from += longest)
+        pieces[tiles.tile_count + from / longest] = piece(from, from + longest);
     }
     context.barrier();
     constexpr int helpers = 8;  // threads that list the sources of one piece
