@@ -20,8 +20,8 @@ option(LANEWISE_REQUIRE_RUNTIMES "Fail, not skip, the tests whose OpenCL or Vulk
 function(lanewise_run_generated name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" ONLY "DEVICE;ENVIRONMENT")
   cmake_path(GET name STEM label)
-  add_test(NAME generated.${name} COMMAND_EXPAND_LISTS COMMAND test_generated --report_level=short
-           $<$<BOOL:${arg_ONLY}>:--run_test=${arg_ONLY}> -- ${arg_DEVICE})
+  list(TRANSFORM arg_ONLY PREPEND --run_test=)
+  add_test(NAME generated.${name} COMMAND test_generated --report_level=short ${arg_ONLY} -- ${arg_DEVICE})
   set_tests_properties(generated.${name} PROPERTIES LABELS ${label} TIMEOUT 900
                        ENVIRONMENT "${arg_ENVIRONMENT}" FAIL_REGULAR_EXPRESSION "Validation Error")
   if(gpu IN_LIST arg_DEVICE OR NOT LANEWISE_REQUIRE_RUNTIMES)
