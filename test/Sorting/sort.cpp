@@ -5,7 +5,9 @@ using namespace lanewise::test;
 
 namespace {
 
-void check_sizes(const std::vector<std::size_t>& sizes, unsigned combinations) {
+using Sizes = std::vector<std::size_t>;
+
+void check_sizes(const Sizes& sizes, unsigned combinations) {
   Stream stream{device()};
   std::mt19937_64 random{sizes.front()};
   unsigned number = 0;
@@ -49,7 +51,8 @@ BOOST_AUTO_TEST_CASE(arrays_for_the_vendor, *boost::unit_test::precondition(on_a
 BOOST_AUTO_TEST_CASE(zeros_and_nans_have_one_order_at_every_size) {
   Stream stream{device()};
   std::mt19937_64 random{1};
-  for (const std::size_t size : std::initializer_list<std::size_t>{50, 5000, on_a_gpu({}) ? many_keys : 20'000}) {
+  for (const std::size_t size :
+       on_a_gpu({}) ? Sizes{50, 5000, 2'200'000, many_keys} : Sizes{50, 5000, 20'000, 65'536}) {
     check_sort<float, std::uint32_t>(stream, make_keys<float>(Pattern::extremes, size, random), Form::keys,
                                      {.stable = true});
     check_sort<double, std::uint32_t>(stream, make_keys<double>(Pattern::extremes, size, random), Form::pairs,
@@ -116,13 +119,15 @@ BOOST_AUTO_TEST_CASE(a_graph_keeps_its_scratch_space_when_a_larger_sort_follows)
 BOOST_AUTO_TEST_CASE(a_gate_holds_back_a_sort_of_any_size) {
   Stream stream{device()};
   std::mt19937_64 random{5};
-  const std::vector<int> input = make_keys<int>(Pattern::random, on_a_gpu({}) ? 13'000'000 : 5000, random);
-  Buffer<int> keys = upload(stream, input);
   const Buffer<int> gates = upload(stream, std::vector{0, 1});
-  stream.when(gates.data(), [&] { lanewise::sort(stream, keys); });
-  BOOST_TEST(download(stream, keys) == input);
-  stream.when(gates.data() + 1, [&] { lanewise::sort(stream, keys); });
-  BOOST_TEST(is_sorted_from(input, download(stream, keys), std::vector<int>{}, 0, input.size(), std::less{}, true));
+  for (const std::size_t size : on_a_gpu({}) ? Sizes{2'500'000, 13'000'000} : Sizes{5000, 65'536}) {
+    const std::vector<int> input = make_keys<int>(Pattern::random, size, random);
+    Buffer<int> keys = upload(stream, input);
+    stream.when(gates.data(), [&] { lanewise::sort(stream, keys); });
+    BOOST_TEST(download(stream, keys) == input);
+    stream.when(gates.data() + 1, [&] { lanewise::sort(stream, keys); });
+    BOOST_TEST(is_sorted_from(input, download(stream, keys), std::vector<int>{}, 0, input.size(), std::less{}, true));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(bad_arguments_are_refused_in_words) {

@@ -26,7 +26,7 @@ Results sorts(Stream& stream, const Attempt& attempt) {
   std::mt19937 random{1};
   for (const int size : {3001, 12'345, 200'003, 2'200'001}) {
     std::vector<unsigned> host(size);
-    for (unsigned& key : host) key = random() % 60'000;
+    for (unsigned& key : host) key = random() % 100'000;
     Buffer<unsigned> keys;
     Buffer<unsigned> values;
     Buffer<int> offsets;
@@ -36,7 +36,9 @@ Results sorts(Stream& stream, const Attempt& attempt) {
       offsets = upload(stream, std::vector{0, 9, 500, size / 2, size});
     });
     attempt([&] { segmented_sort(stream, keys, Segments::offsets(offsets), {.direction = Direction::descending}); });
+    // So few bits send the longest array to the vendor's sort.
     attempt([&] { sort_pairs(stream, keys, values, {.stable = true, .end_bit = 16}); });
+    attempt([&] { sort_pairs(stream, keys, values, {.stable = true}); });
     append(results, download(stream, values));
   }
   return results;
