@@ -149,9 +149,9 @@ std::vector<SortPeer>& sort_peers() {
 
 void device_sort_suite(Session& session) {
   using Sizes = std::vector<std::int64_t>;
-  const std::int64_t largest = session.stream.device().platform == Platform::cpu ? 1 << 23 : 1 << 26;
-  const Sizes all{1 << 10, 3000,    1 << 12, 10'000,  1 << 14,     1 << 16,     100'003, 1 << 18,
-                  700'001, 1 << 20, 1 << 21, 1 << 22, largest / 8, largest / 4, largest};
+  Sizes all{1 << 10, 3000,    1 << 12, 10'000,  1 << 14, 1 << 16, 100'003,
+            1 << 18, 700'001, 1 << 20, 1 << 21, 1 << 22, 1 << 23};
+  if (session.stream.device().platform != Platform::cpu) all.insert(all.end(), {1 << 24, 1 << 26});
   const Sizes some{1 << 12, 1 << 16, 1 << 20, 1 << 22, 1 << 23};
   for (std::size_t index = 0; index < variants.size(); ++index) {
     if (!session.wants(variants[index].name)) continue;

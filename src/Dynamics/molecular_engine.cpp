@@ -69,9 +69,7 @@ class MolecularEngine final : public Engine {
   MolecularEngine(const Stream& stream, const Coordinates& start, const ForceField& field,
                   const SimulationOptions& options, double skin)
       : Engine{stream, in_real_units(options), start.positions},
-
         forces_{stream_, field, start.cell, skin, is_double(start, options)},
-
         freedoms_{3 * (atoms_ - std::ssize(field.topology.virtual_sites) - (options.thermostat ? 0 : 1)) -
                   std::ssize(field.topology.constraints)},
         sums_{stream_, 1} {
